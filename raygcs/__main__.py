@@ -1,0 +1,3 @@
+from raygcs.cli.main import main
+
+main()

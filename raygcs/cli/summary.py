@@ -1,0 +1,75 @@
+"""A command's result for a reader, ending with the command to type next."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from raygcs.schema.variables import TARGETS, VARIABLES
+
+SHOWN = {
+    "tune": ("name", "trials", "outcomes", "best", "samples", "model", "model_uri", "champion"),
+    "train": ("model", "network", "parameters", "run_id"),
+    "ui": ("url",),
+}
+NEXT = {
+    "simulate": ["tune ufno --data {data}"],
+    "import_data": ["tune ufno --data {data}"],
+    "train": ["evaluate {model} --data {data}", "ui"],
+    "tune": ["ui", "predict {model_uri} {data} --split test --out fields.nc"],
+}
+
+
+def print_summary(command: str, result: dict[str, Any]) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    keys = [key for key in SHOWN.get(command, result) if key != "scores" and result[key] != {}]
+    width = max(map(len, keys)) + 2
+    for key in keys:
+        for line, text in enumerate(_lines(result[key])):
+            console.out(f"{'' if line else key.replace('_', ' '):<{width}}{text}")
+    if "champion_reason" in result:
+        console.out(f"{'':<{width}}({result['champion_reason']})")
+    if result.get("scores"):
+        console.print(_score_table(result["scores"]))
+    quoted = {key: shlex.quote(str(value)) for key, value in result.items()}
+    for line, template in enumerate(NEXT.get(command, [])):
+        console.out(f"{'' if line else 'Next:':<6}{_program()} {template.format(**quoted)}")
+
+
+def _lines(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        if all(type(count) is int for count in value.values()):
+            return [", ".join(f"{count:,} {name}" for name, count in value.items())]
+        return [f"{name} = {_lines(item)[0]}" for name, item in value.items()]
+    if isinstance(value, list):
+        return [(", " if isinstance(value[0], str) else " × ").join(map(str, value))]
+    if isinstance(value, bool):
+        return ["yes" if value else "no"]
+    if isinstance(value, int | float):
+        return [f"{value:,}" if isinstance(value, int) else f"{value:.3g}"]
+    return [str(value)]
+
+
+def _score_table(scores: dict[str, dict[str, float]]) -> Table:
+    table = Table("field", "split", "relative L2", "RMSE", "R²", box=box.SIMPLE_HEAD)
+    for name in TARGETS:
+        unit = VARIABLES[name].unit.removeprefix("1")
+        for split, of in scores.items():
+            if f"{name}_r2" in of:
+                relative, rmse, r2 = (of[f"{name}_{key}"] for key in ("relative_l2", "rmse", "r2"))
+                table.add_row(name, split, f"{relative:.3f}", f"{rmse:.3g} {unit}", f"{r2:.3f}")
+    return table
+
+
+def _program() -> str:
+    """After `make tune` the environment is not activated, and plain `raygcs` would not be found."""
+    script = Path(sys.executable).with_name("raygcs")
+    if shutil.which("raygcs") == str(script) or not script.exists():
+        return "raygcs"
+    return shlex.quote(min(str(script), os.path.join(".", os.path.relpath(script)), key=len))  # noqa: PTH118

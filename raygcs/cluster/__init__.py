@@ -1,0 +1,1 @@
+"""Everything that runs on Ray. The only importer of Ray and Optuna."""

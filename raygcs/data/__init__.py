@@ -1,0 +1,1 @@
+"""The Parquet store, and the array files that go in and out of it."""

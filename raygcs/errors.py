@@ -1,0 +1,18 @@
+"""The errors that raygcs raises on purpose."""
+
+
+class InputError(ValueError):
+    """The input was refused. The message names the place, the cause and the cure."""
+
+
+class RunError(RuntimeError):
+    """Accepted work could not be finished. The message says why."""
+
+
+class DivergedError(RunError):
+    """Training produced numbers that are not finite."""
+
+
+def require_range(option: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise InputError(f"{option} is {value}; give a value from {low:,} to {high:,}.")

@@ -1,0 +1,67 @@
+"""What a network is given: cases of different thickness, stacked row on row.
+
+A tensor's first axis runs over the rows of all cases, so no row is stored or computed that a
+case does not have. The other space axes follow, then time, then channels.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+
+class Rows:
+    """Which rows of a stacked tensor belong to which case."""
+
+    def __init__(self, counts: Sequence[int], device: torch.device) -> None:
+        self.counts, self.device = tuple(counts), device
+        self.total = sum(counts)
+        self.case_of = np.repeat(np.arange(len(counts)), counts)
+        self.starts = np.cumsum([0, *counts[:-1]])
+        self.depth_of = np.arange(self.total) - self.starts[self.case_of]
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @cached_property
+    def case(self) -> Tensor:
+        """(row,): the case that owns each row."""
+        return self.tensor(self.case_of)
+
+    @cached_property
+    def halved(self) -> "Rows":
+        return Rows([(count + 1) // 2 for count in self.counts], self.device)
+
+    def placed(self, starts: np.ndarray) -> Tensor:
+        """(row,): where each row lies if each case begins at its entry of `starts`."""
+        return self.tensor(starts[self.case_of] + self.depth_of)
+
+    def per_case(self, values: Tensor) -> Tensor:
+        """(row, ...) to (case,): the sum over each case's cells."""
+        by_row = values.flatten(1).sum(dim=1)
+        return by_row.new_zeros(len(self)).index_add(0, self.case, by_row)
+
+    def tensor(self, values: np.ndarray) -> Tensor:
+        return torch.from_numpy(values).to(self.device, non_blocking=True)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    static: Tensor  # (row, *space, channel): all that does not change with time
+    time: Tensor  # (time, channel)
+    rows: Rows
+
+
+def spread(x: Tensor, index: Tensor, length: int) -> Tensor:
+    """`length` rows: those of `x` at `index`, zeros elsewhere."""
+    return x.new_zeros(length, *x.shape[1:]).index_copy_(0, index, x)
+
+
+def drop_channels(x: Tensor, rows: Rows, keep: Tensor | None) -> Tensor:
+    """Scale by `keep` (case, channel). Whole channels go, so a sample is coherent in space."""
+    if keep is None:
+        return x
+    return x * keep.to(x.dtype)[rows.case].view(len(x), *[1] * (x.ndim - 2), -1)

@@ -1,0 +1,1 @@
+"""Fluid properties, rock curves, analytic solutions and mass balance."""

@@ -1,0 +1,1 @@
+"""What a case is: its grid, its variables and their units."""

@@ -1,0 +1,1 @@
+"""Cases in, physical units out, by OPM Flow."""

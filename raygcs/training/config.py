@@ -1,0 +1,112 @@
+"""Every setting of a training run, under the flat keys that `--set` and search spaces use."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from raygcs.errors import InputError
+from raygcs.nn.config import LossConfig
+from raygcs.records import parse_yaml, unknown
+from raygcs.surrogate.config import SurrogateConfig
+
+Preset = Literal["paper"]
+BUDGETS = ("epochs", "minutes", "steps")
+DEFAULT_EPOCHS = 60
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {
+        "width": 36,
+        "modes": 10,
+        "head_width": 128,
+        "dropout": 0.0,
+        "pressure_transform": "log",
+        "loss_units": "scaled",
+        "lambda_r_saturation": 0.01,
+        "lambda_z_saturation": 0.01,
+        "lambda_r_pressure": 1.0,
+        "lambda_z_pressure": 1.0,
+        "learning_rate": 1e-3,
+        "weight_decay": 1e-4,
+        "batch_size": 5,
+        "cycles": 3,  # of 50, 100 and 200 epochs
+        "warmup": 0.0,
+        "gradient_clip": None,
+        "epochs": 350,
+    }
+}
+
+
+class Config(SurrogateConfig, LossConfig):
+    learning_rate: float = Field(4e-3, gt=0)
+    weight_decay: float = Field(1e-6, ge=0)
+    gradient_clip: float | None = Field(1.0, gt=0)
+    cycles: int = Field(1, ge=1, le=16)  # cosine cycles in the budget, each twice the last
+    warmup: float = Field(0.03, ge=0, lt=1)  # share of the budget
+    batch_size: int = Field(4, ge=1, le=65_536)  # across all workers
+    epochs: int | None = Field(None, ge=1)
+    minutes: float | None = Field(None, gt=0)
+    steps: int | None = Field(None, ge=1)
+    seed: int = Field(0, ge=0, le=2**32)
+
+    @model_validator(mode="after")
+    def _has_one_budget(self) -> Self:
+        if len(given := [name for name in BUDGETS if getattr(self, name)]) > 1:
+            raise ValueError(f"{' and '.join(given)} are both given; choose one budget")
+        return self
+
+    def require_workers(self, workers: int) -> None:
+        if not 1 <= workers <= self.batch_size:
+            raise InputError(
+                f"--workers is {workers}; give 1 to {self.batch_size}, the batch size, or raise "
+                "batch_size, since each worker needs a case of every batch."
+            )
+
+    def steps_per_epoch(self, cases: int) -> int:
+        return math.ceil(cases / self.batch_size)
+
+    def total_steps(self, cases: int) -> int:
+        """For a budget that is not time."""
+        return self.steps or (self.epochs or DEFAULT_EPOCHS) * self.steps_per_epoch(cases)
+
+
+def layered(*layers: tuple[str | Path, Mapping[str, Any]]) -> Config:
+    return Config(**layered_values(*layers))
+
+
+def layered_values(*layers: tuple[str | Path, Mapping[str, Any]]) -> dict[str, Any]:
+    """Settings from (place, values) pairs. Later ones win, and a budget replaces the one before."""
+    merged: dict[str, Any] = {}
+    for place, values in layers:
+        if any(values.get(name) is not None for name in BUDGETS):
+            merged = {key: value for key, value in merged.items() if key not in BUDGETS}
+        merged |= values
+        Config.parse(merged, place)
+    return merged
+
+
+def flag_values(target: str | None, **flags: Any) -> dict[str, Any]:
+    """The config keys that a command's own options set."""
+    flags["targets"] = [target] if target else None
+    return {key: value for key, value in flags.items() if value is not None}
+
+
+def preset_values(preset: str | None) -> dict[str, Any]:
+    if preset is not None and preset not in PRESETS:
+        raise InputError(unknown("preset", preset, list(PRESETS)))
+    return PRESETS[preset] if preset else {}
+
+
+def parse_assignments(assignments: Sequence[str] | Mapping[str, Any]) -> dict[str, Any]:
+    """`KEY=VALUE` texts, whose values are read as YAML, or a mapping as it is."""
+    if isinstance(assignments, Mapping):
+        return dict(assignments)
+    values = {}
+    for text in [assignments] if isinstance(assignments, str) else assignments:
+        key, equals, value = text.partition("=")
+        if not equals or not value.strip():
+            raise InputError(f"--set {text}: write KEY=VALUE, such as dropout=0.1.")
+        values[key.strip()] = parse_yaml(value, f"--set {text}")
+    return values

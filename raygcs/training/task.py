@@ -1,0 +1,51 @@
+"""One training run's settings, data and scalers: checked, small, and ready to send to a worker."""
+
+from dataclasses import dataclass, replace
+
+from raygcs import progress
+from raygcs.data.dataset import Dataset
+from raygcs.surrogate.batch import static_channels
+from raygcs.surrogate.card import Card
+from raygcs.surrogate.config import SurrogateConfig
+from raygcs.surrogate.scalers import Scaler, fit_scalers
+from raygcs.training.config import Config
+
+
+@dataclass(frozen=True)
+class Task:
+    config: Config
+    train: Dataset
+    validation: Dataset
+    scalers: dict[str, Scaler]
+
+    @classmethod
+    def prepare(cls, config: Config, data: Dataset) -> "Task":
+        """Reads all of `data`, so that damage is refused now and not an hour in."""
+        data = data.with_outputs(config.targets)
+        train, validation = data.split("train"), data.split("validation")
+        data.verify()
+        return cls(config, train, validation, _scalers(config, train))
+
+    def with_config(self, config: Config) -> "Task":
+        """For other settings with the same targets."""
+        unchanged = config.pressure_transform == self.config.pressure_transform
+        scalers = self.scalers if unchanged else _scalers(config, self.train)
+        return replace(self, config=config, scalers=scalers)
+
+    def card(self) -> Card:
+        values, manifest = self.config.model_dump(mode="json"), self.train.manifest
+        to_predict = {key: values.pop(key) for key in SurrogateConfig.model_fields}
+        return Card(
+            config=SurrogateConfig(**to_predict),
+            grid=self.train.grid,
+            scalers=self.scalers,
+            training=values,
+            data_fingerprint=manifest.fingerprint,
+            validation_fingerprint=manifest.digests["validation"][:16],
+        )
+
+
+def _scalers(config: Config, train: Dataset) -> dict[str, Scaler]:
+    names = (*static_channels(train.grid), "time", *config.targets)
+    cases = progress.counted("Reading", train, len(train))
+    return fit_scalers(cases, names, config.pressure_transform)

@@ -1,0 +1,38 @@
+"""What became of one trial of a search."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from raygcs.errors import RunError
+from raygcs.records import Record
+from raygcs.training.runtime import VALIDATION_ERROR, Report
+
+
+class Trial(Record):
+    number: int
+    choice: dict[str, Any]
+    reports: tuple[Report, ...]  # one for each rung that it reached
+    failure: str | None
+    started: float  # Unix time
+    ended: float
+
+    @property
+    def curve(self) -> dict[int, float]:
+        return {report.step: report.metrics[VALIDATION_ERROR] for report in self.reports}
+
+    @property
+    def error(self) -> float:
+        return self.reports[-1].metrics[VALIDATION_ERROR]
+
+    @property
+    def outcome(self) -> str:
+        if self.failure:
+            return "failed"
+        return "completed" if self.reports[-1].progress == 1 else "stopped early"
+
+
+def winner(trials: Sequence[Trial]) -> Trial:
+    """The least validation error among the trials that ran longest. The loss plays no part."""
+    if not (ranked := [trial for trial in trials if not trial.failure]):
+        raise RunError(f"All {len(trials)} trials failed. The last: {trials[-1].failure}")
+    return min(ranked, key=lambda trial: (-trial.reports[-1].step, trial.error))

@@ -1,0 +1,3 @@
+"""Statistics of samples."""
+
+MAX_SAMPLES = 1_000_000

@@ -1,0 +1,32 @@
+"""Count, mean and variance of a stream of arrays, in memory that does not grow with it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Moments:
+    count: int
+    mean: np.ndarray
+    squared_deviations: np.ndarray
+
+    @classmethod
+    def of(cls, samples: np.ndarray) -> "Moments":
+        """From samples along the first axis."""
+        mean = samples.mean(axis=0, dtype=float)
+        return cls(len(samples), mean, np.square(samples - mean).sum(axis=0))
+
+    def merged(self, other: "Moments") -> "Moments":
+        """The moments of both streams together (Chan, Golub and LeVeque)."""
+        count, gap = self.count + other.count, other.mean - self.mean
+        between = gap**2 * self.count * other.count / count
+        return Moments(
+            count,
+            self.mean + gap * other.count / count,
+            self.squared_deviations + other.squared_deviations + between,
+        )
+
+    @property
+    def std(self) -> np.ndarray:
+        return np.asarray(np.sqrt(self.squared_deviations / (self.count - 1)))

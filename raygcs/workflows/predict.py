@@ -1,0 +1,49 @@
+"""`raygcs predict`"""
+
+from pathlib import Path
+from typing import Any
+
+from raygcs import progress
+from raygcs.data.array_file import ArrayFile
+from raygcs.data.dataset import Dataset, open_dataset
+from raygcs.errors import InputError
+from raygcs.files import local_path, unused_netcdf
+from raygcs.schema.variables import Split
+from raygcs.workflows.locations import load
+
+
+def predict(
+    model: str | Path,
+    input: str | Path | None = None,
+    *,
+    out: str | Path,
+    split: Split | None = None,
+    overwrite: bool = False,
+) -> dict[str, Any]:
+    """Write a surrogate's fields for some cases to a NetCDF file.
+
+    Example: `raygcs predict models:/ufno@champion runs/radial --split test --out fields.nc`
+
+    Args:
+        model: A surrogate's folder or an MLflow URI.
+        input: A dataset or an array file; it needs no outputs. Left out, the bundled sample.
+        out: The NetCDF file.
+        split: Of a dataset. Left out, all cases.
+        overwrite: Replace the file if it exists.
+    """
+    from raygcs.data.labelled import write_netcdf
+
+    path = unused_netcdf(out, overwrite)
+    cases: Dataset | ArrayFile
+    if input is not None and local_path(input).is_file():
+        if split:
+            raise InputError(f"--split needs a dataset. Leave it out, or `raygcs import {input}`.")
+        cases, splits = ArrayFile(local_path(input)), None
+    else:
+        cases = open_dataset(input).split(split).with_outputs([])
+        splits = cases.splits
+    surrogate = load(model)
+    surrogate.require_grid(cases.grid, input or "the bundled sample")
+    records = progress.counted("Predicting", surrogate.predict_many(cases), len(cases))
+    write_netcdf(path, cases.grid, len(cases), records, splits)
+    return {"file": str(path), "cases": len(cases)}

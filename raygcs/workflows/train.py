@@ -1,0 +1,80 @@
+"""`raygcs train`"""
+
+from pathlib import Path
+from typing import Any
+
+from raygcs.data.dataset import open_dataset
+from raygcs.files import local_path, unused_folder
+from raygcs.nn.config import Model
+from raygcs.records import read_yaml
+from raygcs.schema.variables import Target
+from raygcs.training.config import Preset, flag_values, layered, parse_assignments, preset_values
+
+
+def train(
+    *,
+    model: Model,
+    out: str | Path,
+    data: str | Path | None = None,
+    target: Target | None = None,
+    preset: Preset | None = None,
+    seed: int | None = None,
+    epochs: int | None = None,
+    minutes: float | None = None,
+    batch_size: int | None = None,
+    workers: int = 1,
+    config: str | Path | None = None,
+    set: list[str] | None = None,
+) -> dict[str, Any]:
+    """Train one surrogate through Ray Train, and track it in MLflow.
+
+    Example: `raygcs train --model ufno --minutes 2 --set dropout=0.1 --out runs/ufno`
+
+    Args:
+        model: The network.
+        out: The surrogate's folder, which must be new.
+        data: The dataset. Left out, the bundled sample.
+        target: The field to predict. Left out, both.
+        preset: The published sizes and training recipe.
+        seed: For the weights, the order of the cases and dropout.
+        epochs: Passes over the training cases.
+        minutes: A wall-clock budget in place of epochs.
+        batch_size: Cases in a step, across all workers.
+        workers: Data-parallel workers, each with a GPU if the cluster has any.
+        config: A YAML file of config keys.
+        set: KEY=VALUE for any config key. May be repeated.
+    """
+    flags = flag_values(
+        target, model=model, seed=seed, epochs=epochs, minutes=minutes, batch_size=batch_size
+    )
+    settings = layered(
+        ("--preset", preset_values(preset)),
+        (config or "", read_yaml(local_path(config)) if config else {}),
+        ("options", flags),
+        ("--set", parse_assignments(set or [])),
+    )
+    settings.require_workers(workers)
+    folder, dataset = unused_folder(out), open_dataset(data)
+
+    from raygcs.training.task import Task
+
+    task = Task.prepare(settings, dataset)
+
+    from raygcs.cluster.resources import worker_share
+    from raygcs.cluster.session import connected
+    from raygcs.tracking.registry import log_model
+    from raygcs.tracking.run import Run
+    from raygcs.workflows.tracked_training import log_pictures, tracked_training
+
+    with connected():
+        worker_share(workers)
+        with Run.create(folder.name, dataset).running() as run:
+            surrogate = tracked_training(run, task, workers)
+            surrogate.save(folder)
+            log_pictures(run, surrogate, task.validation, "validation")
+            log_model(run, folder)
+    return {
+        "model": str(folder),
+        "data": str(dataset.folder),
+        "run_id": run.id,
+    } | surrogate.describe()
