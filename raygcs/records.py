@@ -21,7 +21,8 @@ class Record(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            problem = error.errors()[0]
+            # A mistyped key also shows as a missing one; the typo is the cause.
+            problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
         key = ".".join(map(str, problem["loc"]))
         if problem["type"] == "extra_forbidden":
             raise InputError(f"{place}: {unknown('key', key, list(cls.model_fields))}")

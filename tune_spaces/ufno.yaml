@@ -4,7 +4,8 @@
 # The same in every trial. The budget is the winner's; a trial's is set by `rungs`.
 config:
   model: ufno
-  epochs: 60
+  width: 8  # all that a few hundred coarse cases can use; widen it for more or finer ones
+  epochs: 50
 
 # A list of values, or a span: {low: …, high: …}, with `log: true` for a logarithmic one.
 search:

@@ -31,7 +31,7 @@ class LossConfig(Record):
     lambda_z_saturation: Weight = 0.01
     lambda_r_pressure: Weight = 0.01
     lambda_z_pressure: Weight = 0.01
-    loss_units: Literal["physical", "scaled"] = "physical"
+    loss_units: Literal["scaled", "physical"] = "scaled"  # physical favours the peaks
 
     def gradient_weights(self, target: Target) -> tuple[float, float]:
         """λ_z and λ_r."""

@@ -14,7 +14,7 @@ from raygcs.surrogate.config import SurrogateConfig
 
 Preset = Literal["paper"]
 BUDGETS = ("epochs", "minutes", "steps")
-DEFAULT_EPOCHS = 60
+DEFAULT_EPOCHS = 40
 
 PRESETS: dict[str, dict[str, Any]] = {
     "paper": {
@@ -23,7 +23,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "head_width": 128,
         "dropout": 0.0,
         "pressure_transform": "log",
-        "loss_units": "scaled",
         "lambda_r_saturation": 0.01,
         "lambda_z_saturation": 0.01,
         "lambda_r_pressure": 1.0,

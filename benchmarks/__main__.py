@@ -1,0 +1,19 @@
+"""python -m benchmarks [epoch] [job] [skipping]: by default all, on a machine that is idle."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import epoch, job, skipping
+
+PARTS = {"epoch": epoch.run, "job": job.run, "skipping": skipping.run}
+
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"Unknown benchmark {unknown.pop()!r}. Choose from: {', '.join(PARTS)}.")
+for name in sys.argv[1:] or PARTS:
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["RAYGCS_HOME"] = scratch
+        os.environ.pop("MLFLOW_TRACKING_URI", None)
+        print(f"\n## {name}\n", flush=True)
+        PARTS[name](Path(scratch))

@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+import ray
+import torch
+import xarray as xr
+from mlflow import MlflowClient
+
+import raygcs
+from raygcs.cluster import stream
+from raygcs.cluster.sampling import sample_on_pool
+from raygcs.cluster.train import train_on_workers
+from raygcs.errors import InputError, RunError
+from raygcs.training.fit import fit
+
+pytestmark = pytest.mark.usefixtures("local_ray")
+
+
+def test_ray_data_delivers_the_cases_asked_for_in_order_across_passes(monkeypatch):
+    monkeypatch.setattr(stream, "CHUNKS_PER_PASS", 3)
+    data = raygcs.open_dataset()
+    chunks = np.random.default_rng(0).integers(len(data), size=(5, 7))
+    streamed = list(stream.stream(data, chunks))
+    for ours, direct in zip(streamed, data.subset(chunks.ravel()), strict=True):
+        assert ours.realisation == direct.realisation
+        for name in direct.values:
+            np.testing.assert_array_equal(ours[name], direct[name])
+
+
+def test_two_workers_reach_the_result_of_one_process(tiny_task, small, tmp_path):
+    """With an uneven share of each batch, dropout, and batch statistics."""
+    if ray.cluster_resources().get("GPU" if torch.cuda.is_available() else "CPU") < 2:
+        pytest.skip("needs two devices")
+    task, news = tiny_task(steps=8, batch_size=3, dropout=0.2, precision="float32"), []
+    shared, alone = train_on_workers(task, 2, tmp_path / "run", news.append), fit(task)
+    assert shared.card.scores["validation"] == pytest.approx(alone.card.scores["validation"], 1e-3)
+    xr.testing.assert_allclose(shared.predict(small[0]), alone.predict(small[0]), atol=5e-3)
+    assert [report.step for report in news if not isinstance(report, float)] == [4, 8]
+
+
+def test_train_saves_a_surrogate_and_tracks_its_curve(small, tmp_path, workspace):
+    (tmp_path / "sizes.yaml").write_text("width: 4\nmodes: 2\nepochs: 99")
+    result = raygcs.train(
+        model="fno",
+        data=small.folder,
+        target="saturation",
+        epochs=3,
+        config=tmp_path / "sizes.yaml",
+        set=["learning_rate=1e-2"],
+        out=tmp_path / "model",
+    )
+    assert list(raygcs.load(tmp_path / "model").predict(small[0])) == ["saturation"]
+    client = MlflowClient(f"sqlite:///{workspace}/mlflow.db")
+    run, curve = (
+        client.get_run(result["run_id"]),
+        client.get_metric_history(result["run_id"], "validation_error"),
+    )
+    assert (run.info.status, run.data.params["learning_rate"]) == ("FINISHED", "0.01")
+    assert [point.step for point in curve] == [3, 6, 9]
+    scores = raygcs.evaluate(
+        f"runs:/{result['run_id']}/model", data=small.folder, split="validation"
+    )
+    assert scores["scores"]["validation"]["error"] == pytest.approx(
+        min(p.value for p in curve), 1e-4
+    )
+
+
+def test_a_diverging_run_says_so_and_leaves_no_surrogate(small, tmp_path):
+    with pytest.raises(RunError, match=r"^Training diverged"):
+        raygcs.train(model="fno", data=small.folder, set=["learning_rate=1e30"], out=tmp_path / "m")
+    assert not any(tmp_path.iterdir())
+
+
+def test_more_resources_than_the_cluster_has_are_refused(small, tiny_space, tmp_path, workspace):
+    with pytest.raises(InputError, match="--workers is 4000.*the cluster has"):
+        raygcs.train(
+            model="fno", data=small.folder, workers=4000, batch_size=4000, out=tmp_path / "m"
+        )
+    with pytest.raises(InputError, match="No node has 4000 CPUs"):
+        raygcs.tune(tiny_space, data=small.folder, cpus_per_trial=4000)
+    assert not (workspace / "mlflow.db").exists()
+
+
+def test_the_actor_pool_gives_what_one_process_gives(trained, small):
+    cases = [small[1], small[3]]
+    for case, bands in zip(cases, sample_on_pool(trained, cases, 210, 0.9, 7), strict=True):
+        xr.testing.assert_allclose(bands, trained.uncertainty(case, 210, 0.9, 7), atol=1e-4)
+        assert bands.samples == 210

@@ -1,0 +1,113 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+import raygcs
+import raygcs.tracking  # switches MLflow's telemetry off before any test imports it
+from raygcs.data.writer import write_dataset
+from raygcs.training.config import Config
+from raygcs.training.fit import fit
+from raygcs.training.task import Task
+
+settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("seeded")
+
+TINY = {"width": 4, "modes": 2, "head_width": 8}
+TINY_SPACE = """
+config: {model: ufno, width: 4, modes: 2, head_width: 8, epochs: 2}
+search:
+  learning_rate: {low: 1e-3, high: 1e-2, log: true}
+  lambda_r_saturation: [0, 0.01]
+rungs: {first: 2, growth: 2, count: 2}
+"""
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_outside_services(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("RAY_ADDRESS", "MLFLOW_TRACKING_URI", "MLFLOW_EXPERIMENT_NAME"):
+            patch.delenv(name, raising=False)
+        patch.setenv("RAYGCS_HOME", str(tmp_path_factory.mktemp("workspace")))
+        yield
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.setenv("RAYGCS_HOME", str(tmp_path / "new workspace"))
+    return tmp_path / "new workspace"
+
+
+@pytest.fixture(scope="module")
+def local_ray():
+    from raygcs.cluster.session import connected
+
+    with connected():
+        yield
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    """Sixteen real cases."""
+    folder = tmp_path_factory.mktemp("small") / "data"
+    splits = ["train"] * 10 + ["validation"] * 3 + ["calibration"] + ["test"] * 2
+    write_dataset(folder, raygcs.open_dataset().subset(slice(16)), splits, {})
+    return raygcs.open_dataset(folder)
+
+
+@pytest.fixture
+def arrays(small):
+    """The contents of a valid array file."""
+    cases = list(small)
+    z_edges, r_edges = map(np.array, small.grid.edges)
+    named = {name: np.stack([case[name] for case in cases]) for name in small.variables}
+    return named | {"z_edges": z_edges, "r_edges": r_edges, "time": np.array(small.grid.time)}
+
+
+@pytest.fixture(scope="session")
+def tiny_task(small):
+    return lambda **changes: Task.prepare(Config(**TINY | changes), small)
+
+
+@pytest.fixture(scope="session")
+def trained(tiny_task):
+    return fit(tiny_task(steps=30, dropout=0.2))
+
+
+@pytest.fixture(scope="session")
+def trained_folder(trained, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained") / "model"
+    trained.save(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_space(tmp_path_factory):
+    path = tmp_path_factory.mktemp("space") / "tiny.yaml"
+    path.write_text(TINY_SPACE)
+    return path
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Run `raygcs` as a user does."""
+
+    def run(*arguments, status=0, **environment):
+        script = Path(sys.executable).with_name("raygcs")
+        done = subprocess.run(
+            [script, *map(str, arguments)],
+            env=os.environ | environment,
+            capture_output=True,
+            text=True,
+            timeout=900,
+        )
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        return json.loads(done.stdout) if "--json" in arguments and not status else done
+
+    return run

@@ -1,0 +1,56 @@
+import mlflow.pyfunc
+import numpy as np
+import pytest
+
+import raygcs
+from raygcs.errors import InputError
+from raygcs.tracking.registry import log_model, register
+from raygcs.tracking.run import Run
+
+
+def test_champion_moves_only_to_a_better_model_on_the_same_validation_data(
+    trained, small, workspace
+):
+    def challenge(error, **changes):
+        card = trained.card.model_copy(
+            update={"scores": {"validation": {"error": error}}} | changes
+        )
+        run = Run.create("challenger", small)
+        entry = register(run, "ufno", card)
+        assert register(run, "ufno", card).uri == entry.uri  # safe to repeat
+        holder = int(run.client.get_model_version_by_alias("ufno", "champion").version)
+        assert entry.champion == (entry.uri == f"models:/ufno/{holder}")
+        return holder
+
+    assert challenge(0.5) == 1
+    assert challenge(0.6) == 1
+    assert challenge(0.5) == 1
+    assert challenge(0.1, validation_fingerprint="easier data") == 1
+    assert (
+        challenge(0.1, config=trained.config.model_copy(update={"targets": ("saturation",)})) == 1
+    )
+    assert challenge(0.4) == 6
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_the_pyfunc_predicts_what_the_surrogate_does(trained, trained_folder, small, arrays, dtype):
+    run = Run.create("logged", small)
+    log_model(run, trained_folder)
+    artifact = f"{run.client.get_run(run.id).info.artifact_uri}/model"
+    model = mlflow.pyfunc.load_model(artifact)
+    fields = model.predict({name: values[:2].astype(dtype) for name, values in arrays.items()})
+    np.testing.assert_array_equal(fields["saturation"][1], trained.predict(small[1]).saturation)
+    assert not [f for f in run.client.list_artifacts(run.id, "model") if f.path.endswith(".pkl")]
+
+
+def test_a_model_that_is_not_registered_is_refused():
+    with pytest.raises(InputError, match="models:/nobody@champion cannot be fetched"):
+        raygcs.load("models:/nobody@champion")
+
+
+def test_a_run_is_closed_however_its_work_ends(small):
+    for error, status in ((ValueError, "FAILED"), (KeyboardInterrupt, "KILLED")):
+        run = Run.create("doomed", small)
+        with pytest.raises(error), run.running():
+            raise error
+        assert run.client.get_run(run.id).info.status == status

@@ -1,0 +1,83 @@
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+import torch
+
+from raygcs.errors import DivergedError
+from raygcs.evaluation.score import score
+from raygcs.training.config import PRESETS, Config
+from raygcs.training.fit import fit
+from raygcs.training.order import batch_positions
+from raygcs.training.runtime import Runtime
+from raygcs.training.schedule import learning_rate
+
+
+class Listening(Runtime):
+    def __init__(self):
+        self.reports = []
+
+    def report(self, report, best):
+        self.reports.append(report)
+
+
+def test_the_paper_preset_restarts_as_torchs_scheduler_does():
+    optimiser = torch.optim.SGD([torch.zeros(1)], lr=1e-3)
+    reference = torch.optim.lr_scheduler.CosineAnnealingWarmRestarts(optimiser, 50, 2, 1e-6)
+    for epoch in range(350):
+        ours = learning_rate(Config(**PRESETS["paper"]), epoch / 350)
+        assert ours == pytest.approx(reference.get_last_lr()[0])
+        optimiser.step()
+        reference.step()
+
+
+def test_each_epoch_shows_every_case_once_in_a_new_order():
+    first, second = np.concatenate(list(islice(batch_positions(10, 4, 0), 5))).reshape(2, 10)
+    assert sorted(first) == sorted(second) == list(range(10))
+    assert first.tolist() != second.tolist()
+
+
+@pytest.mark.parametrize("model", ["fno", "ufno"])
+def test_two_cases_can_be_learnt(tiny_task, model):
+    task = tiny_task(
+        model=model, width=8, modes=4, steps=200, batch_size=2, dropout=0, learning_rate=0.02
+    )
+    pair = task.train.subset([1, 3])
+    surrogate = fit(replace(task, train=pair, validation=pair), validate_at=[200])
+    assert surrogate.card.scores["validation"]["error"] < 0.2
+
+
+def test_the_best_weights_are_kept_not_the_last(tiny_task):
+    runtime, task = Listening(), tiny_task(steps=14, learning_rate=0.2, cycles=4, warmup=0)
+    surrogate = fit(task, runtime, validate_at=range(15))
+    errors = [report.metrics["validation_error"] for report in runtime.reports]
+    assert min(errors) < errors[-1]
+    assert score(surrogate, task.validation)["error"] == pytest.approx(min(errors))
+
+
+def test_a_seed_fixes_the_result(tiny_task):
+    first, again, other = (fit(tiny_task(steps=3, seed=seed)).card.scores for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_the_schedule_fits_itself_to_a_time_budget(tiny_task):
+    runtime = Listening()
+    fit(tiny_task(minutes=0.04), runtime)
+    last = runtime.reports[-1]
+    assert last.progress == 1 and last.metrics["seconds"] >= 2.4
+    assert last.metrics["current_learning_rate"] < max(
+        report.metrics["current_learning_rate"] for report in runtime.reports
+    )
+
+
+def test_divergence_is_an_error_not_a_surrogate(tiny_task):
+    with pytest.raises(DivergedError, match="learning_rate"):
+        fit(tiny_task(steps=6, learning_rate=1e30))
+
+
+def test_the_loop_needs_neither_ray_nor_mlflow():
+    probe = "import sys, raygcs.training.fit; print({'ray', 'mlflow', 'xarray'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == "set()"
