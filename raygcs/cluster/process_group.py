@@ -31,9 +31,8 @@ def join(rank: int, workers: int, device: torch.device) -> None:
     host = ray.util.get_node_ip_address()
     address = ipaddress.ip_address(host)
     if address.is_loopback:
-        os.environ["GLOO_SOCKET_IFNAME"] = os.environ["NCCL_SOCKET_IFNAME"] = socket.if_indextoname(
-            1
-        )
+        loopback = socket.if_indextoname(1)
+        os.environ["GLOO_SOCKET_IFNAME"] = os.environ["NCCL_SOCKET_IFNAME"] = loopback
     if rank == 0:
         family = socket.AF_INET if address.version == 4 else socket.AF_INET6
         listener = socket.create_server((host, 0), family=family)

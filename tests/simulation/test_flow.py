@@ -53,9 +53,11 @@ def test_buildup_beyond_the_plume_follows_theis():
 
     compared = (result["saturation"][:, 0] == 0) & (u < 0.1) & (seconds[:, None] < 3e8)
     assert compared.sum() > 400
+    # Backward Euler lags where the disturbance has only just arrived, by under 0.01 bar.
     np.testing.assert_allclose(
-        result["pressure_buildup"][:, 0][compared], theis[compared], rtol=0.04
+        result["pressure_buildup"][:, 0][compared], theis[compared], rtol=0.03, atol=0.01
     )
+    assert np.median(theis[compared]) > 0.2  # bar, so the relative bound is the one that binds
 
 
 @needs_flow
