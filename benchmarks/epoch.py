@@ -8,8 +8,8 @@ import numpy as np
 from benchmarks.measure import Measured, measure, print_row, raygcs_command
 from raygcs.data.writer import write_dataset
 from raygcs.schema.case import Case
+from raygcs.schema.radial_grid import radial_grid
 from raygcs.simulation.prior import draw_radial_case
-from raygcs.simulation.radial_grid import radial_grid
 from raygcs.tracking.store import open_client
 
 TRAINING_CASES, EPOCHS = 5, 4  # the first epoch warms up and is not counted

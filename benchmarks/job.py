@@ -9,7 +9,7 @@ import numpy as np
 import raygcs
 from benchmarks.measure import print_row, raygcs_command
 from raygcs.schema.variables import TARGETS
-from raygcs.training.config import PRESETS
+from raygcs.training.config import PAPER, with_preset
 
 SIZES = ("width", "modes", "head_width", "batch_size", "epochs")  # what sets the training budget
 SEARCHED = ("lambda_", "dropout", "learning_rate", "weight_decay")
@@ -52,9 +52,9 @@ def compare(result: dict, scratch: Path) -> None:
     sizes = {key: config[key] for key in SIZES}
     rivals = {
         "published λ, dropout, learning rate and decay": {
-            key: value for key, value in PRESETS["paper"].items() if key.startswith(SEARCHED)
+            key: value for key, value in PAPER.items() if key.startswith(SEARCHED)
         },
-        "the whole published recipe": PRESETS["paper"],
+        "the whole published recipe": with_preset("paper").model_dump(mode="json"),
     }
     scores = {"the winner": result["scores"]["test"]}
     for i, (name, settings) in enumerate(rivals.items()):

@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import psutil
@@ -22,9 +23,13 @@ def measure(module: str, *arguments: object) -> Measured:
     started, peak = time.perf_counter(), 0
     command = [sys.executable, "-m", module, *map(str, arguments)]
     with psutil.Popen(command, stdout=subprocess.PIPE) as process:
-        while process.poll() is None:
+        tree: list[psutil.Process] = []
+        for tick in count():
+            if process.poll() is not None:
+                break
             with suppress(psutil.NoSuchProcess):
-                tree = [process, *process.children(recursive=True)]
+                if tick % 10 == 0:  # listing costs enough to slow what is measured
+                    tree = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in tree))
             time.sleep(0.1)
         if process.returncode:

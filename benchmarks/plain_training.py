@@ -15,10 +15,10 @@ from torch import Tensor, nn
 from benchmarks import yardstick
 from raygcs.data.dataset import Dataset
 from raygcs.surrogate.batch import make_batch
-from raygcs.training.config import PRESETS, Config
+from raygcs.training.config import with_preset
 from raygcs.training.task import Task
 
-CONFIG = Config(**PRESETS["paper"], targets=("saturation",))
+CONFIG = with_preset("paper", ("benchmark", {"targets": ["saturation"]}))
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 

@@ -19,6 +19,7 @@ COMMANDS = (
     "info",
     "train",
     "tune",
+    "compare",
     "evaluate",
     "predict",
     "ui",

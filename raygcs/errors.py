@@ -16,3 +16,10 @@ class DivergedError(RunError):
 def require_range(option: str, value: float, low: float, high: float) -> None:
     if not low <= value <= high:
         raise InputError(f"{option} is {value}; give a value from {low:,} to {high:,}.")
+
+
+def require_share(cpus: float, gpus: float | None) -> None:
+    require_range("--cpus-per-trial", cpus, 0.01, 4096)
+    require_range("--gpus-per-trial", gpus or 0, 0, 1)
+    if cpus > 1 and cpus % 1:
+        raise InputError(f"--cpus-per-trial is {cpus}; above 1, give a whole number.")

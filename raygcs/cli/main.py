@@ -29,7 +29,10 @@ def build_app() -> App:
         default_parameter=Parameter(negative=()),
     )
     for order, name in enumerate(raygcs.COMMANDS):
-        app.command(getattr(raygcs, name), name=name.removesuffix("_data"), sort_key=order)
+        # `--models fno ufno`. In other commands a list would swallow the positional arguments.
+        lists = Parameter(consume_multiple=name == "compare")
+        command, title = getattr(raygcs, name), name.removesuffix("_data")
+        app.command(command, name=title, sort_key=order, default_parameter=lists)
     return app
 
 

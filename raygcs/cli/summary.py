@@ -16,12 +16,14 @@ from raygcs.schema.variables import TARGETS, VARIABLES
 SHOWN = {
     "tune": ("name", "trials", "outcomes", "best", "samples", "model", "model_uri", "champion"),
     "train": ("model", "network", "parameters", "run_id"),
+    "compare": ("report", "runs", "pilots", "failed"),
     "ui": ("url",),
 }
 NEXT = {
     "simulate": ["tune ufno --data {data}"],
     "import_data": ["tune ufno --data {data}"],
     "train": ["evaluate {model} --data {data}", "ui"],
+    "compare": ["ui"],
     "tune": ["ui", "predict {model_uri} {data} --split test --out fields.nc"],
 }
 
@@ -35,6 +37,9 @@ def print_summary(command: str, result: dict[str, Any]) -> None:
             console.out(f"{'' if line else key.replace('_', ' '):<{width}}{text}")
     if "champion_reason" in result:
         console.out(f"{'':<{width}}({result['champion_reason']})")
+    for advice in result.get("recommendations", {}).values():
+        console.print(f"\n{advice['statement']}")
+        console.out(advice["surrogate"])
     if result.get("scores"):
         console.print(_score_table(result["scores"]))
     quoted = {key: shlex.quote(str(value)) for key, value in result.items()}

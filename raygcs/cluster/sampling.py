@@ -22,8 +22,7 @@ BLOCKS_PER_ACTOR = 4  # an actor with less to do costs more to start than it sav
 
 class _Sampler:
     def __init__(self, card: Card, weights: dict[str, Tensor], share: Share) -> None:
-        self._surrogate = Surrogate(card, share.claim())
-        self._surrogate.network.load_state_dict(weights)
+        self._surrogate = Surrogate.trained(card, weights, share.claim())
 
     def sample(self, case: Case, seed: int, numbers: range) -> Moments:
         return sampling.sample(self._surrogate, case, seed, numbers)
@@ -36,7 +35,7 @@ def sample_on_pool(
     sampling.check_request(surrogate, samples, level, seed)
     share, blocks = one_device(), sampling.blocks(samples)
     work = [(case, seed, block) for case in map(ray.put, cases) for block in blocks]
-    weights = ray.put({name: value.cpu() for name, value in surrogate.network.state_dict().items()})
+    weights = ray.put(surrogate.weights())
     sampler: Any = ray.remote(num_cpus=share.cpus, num_gpus=share.gpus)(_Sampler)
     size = max(1, min(share.slots(), len(work) // BLOCKS_PER_ACTOR))
     actors = [sampler.remote(surrogate.card, weights, share) for _ in range(size)]

@@ -21,16 +21,14 @@ from ray.tune.search.optuna import OptunaSearch
 from raygcs.cluster.optuna_study import as_choice, as_point, distributions, study_of
 from raygcs.cluster.resources import Share
 from raygcs.cluster.session import environment
-from raygcs.cluster.stream import stream
+from raygcs.cluster.stream import reader_for
 from raygcs.surrogate.surrogate import Surrogate
 from raygcs.training.fit import fit
-from raygcs.training.order import read_directly
 from raygcs.training.runtime import VALIDATION_ERROR, Report, Runtime
 from raygcs.training.space import Space
 from raygcs.training.task import Task
 from raygcs.training.trial import Trial
 
-STREAM_FROM_BYTES = 2**30  # a trial that reads less would wait longer for Ray Data to start
 SETTINGS = {
     "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
     "TUNE_DISABLE_SIGINT_HANDLER": "1",
@@ -70,8 +68,9 @@ class _Recorder(tune.Callback):
         self._finish(trial, None)
 
     def on_trial_error(self, iteration: int, trials: Any, trial: TuneTrial, **info: Any) -> None:
-        error = trial.get_pickled_error() or trial.get_error()
-        self._finish(trial, str(getattr(error, "cause", error)).strip()[-500:] or repr(error))
+        # `trial.get_error()` looks in storage, where the file has not arrived yet.
+        trace = Path(trial.error_file).read_text(errors="replace")
+        self._finish(trial, trace.rpartition("DivergedError: ")[2].strip()[-1000:])
 
     def _finish(self, trial: TuneTrial, failure: str | None) -> None:
         ended = time.time()
@@ -100,8 +99,7 @@ def search(
 
     def run_trial(point: dict[str, Any]) -> None:
         config = space.trial_config(as_choice(point))
-        to_read = space.rungs.steps[-1] * config.batch_size * task.train.case_bytes
-        read = stream if to_read >= STREAM_FROM_BYTES else read_directly
+        read = reader_for(task.train, space.rungs.steps[-1] * config.batch_size)
         fit(task.with_config(config), _InTrial(share), read, space.rungs.steps)
 
     history = optuna.storages.InMemoryStorage()

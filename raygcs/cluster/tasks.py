@@ -1,8 +1,8 @@
-"""Independent pieces of work as Ray tasks, one CPU each."""
+"""Independent pieces of work as Ray tasks, with one CPU each unless options say otherwise."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import ray
 
@@ -12,10 +12,14 @@ Result = TypeVar("Result")
 TASKS_PER_CPU = 4  # queued, so that no CPU waits for the driver
 
 
-def map_unordered(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def map_unordered(
+    function: Callable[[Item], Result], items: Iterable[Item], **options: Any
+) -> Iterator[Result]:
     """Results as they finish. The queue is bounded, so memory does not grow with `items`."""
 
-    @ray.remote(num_cpus=1)
+    options.setdefault("num_cpus", 1)
+
+    @ray.remote(**options)
     def task(item: Item) -> Result:
         return function(item)
 

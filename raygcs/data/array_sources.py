@@ -100,6 +100,5 @@ class NetCdf:
 
 def open_source(path: Path) -> ArraySource:
     if not path.is_file():
-        cause = "is a folder" if path.is_dir() else "does not exist"
-        raise InputError(f"{path} {cause}. Give a .npz or NetCDF file.")
+        raise InputError(f"{path} does not exist. Give a .npz or NetCDF file.")
     return Npz(path) if path.suffix.lower() == ".npz" else NetCdf(path)

@@ -1,6 +1,6 @@
 """A surrogate's errors on simulated cases, in physical units."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -15,18 +15,33 @@ def score(
     cases: Iterable[Case],
     summed: Callable[[np.ndarray], np.ndarray] = np.asarray,
 ) -> dict[str, float]:
-    """`<field>_relative_l2`, `_rmse` and `_r2`, and `error`, the fields' mean relative L2.
+    """`<field>_<measure>` for each measure, and `error`, the fields' mean relative L2.
 
     Workers that each score a share of the cases pass `summed`, which adds across them.
     """
     targets = surrogate.config.targets
-    sums = np.zeros((len(targets), len(SUMS)))
+    total = sum(sums_by_case(surrogate, cases), np.zeros((len(targets), len(SUMS))))
+    return named_scores(targets, summed(total))
+
+
+def sums_by_case(surrogate: Surrogate, cases: Iterable[Case]) -> Iterator[np.ndarray]:
+    """Each (target, sum)."""
     for case, fields in surrogate.predict_many(cases):
-        active = case["active"]
-        sums += [error_sums(fields[name][:, active], case[name][:, active]) for name in targets]
+        yield case_sums(case, fields)
+
+
+def case_sums(case: Case, fields: dict[str, np.ndarray]) -> np.ndarray:
+    inside, (depths, *others) = slice(case.rows), case.grid.centres
+    where = case["active"][inside], (depths[inside], *others)
+    return np.array(
+        [error_sums(v[:, inside], case[k][:, inside], *where) for k, v in fields.items()]
+    )
+
+
+def named_scores(targets: Sequence[str], sums: np.ndarray) -> dict[str, float]:
     by_field = {
         f"{name}_{measure}": value
-        for name, row in zip(targets, summed(sums), strict=True)
-        for measure, value in scores(row).items()
+        for name, row in zip(targets, sums, strict=True)
+        for measure, value in scores(row, name).items()
     }
     return {ERROR: float(np.mean([by_field[f"{name}_relative_l2"] for name in targets]))} | by_field

@@ -1,24 +1,33 @@
-"""The settings of networks and losses. Free of torch, so that a mistake is refused at once."""
+"""The settings of networks and losses."""
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
+from raygcs.nn.models import MODELS, Model, network_class
 from raygcs.records import Record
 from raygcs.schema.variables import Target
 
-Model = Literal["fno", "ufno"]
+DEFAULT_MODEL = "ufno"
 Modes = Annotated[int, Field(ge=1, le=128)]
 Weight = Annotated[float, Field(ge=0)]
 
 
 class NetworkConfig(Record):
-    model: Model = "ufno"
+    model: Model = DEFAULT_MODEL
     width: int = Field(16, ge=1, le=512)
     modes: tuple[Modes, Modes, Modes] = (4, 8, 4)  # vertical, lateral, time; or one for all
     head_width: int = Field(32, ge=1, le=4096)
     dropout: float = Field(0.05, ge=0, lt=1)
     exact: bool = False  # compute padding and inactive rows, as published
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_models_defaults(cls, values: Any) -> Any:
+        if not isinstance(values, dict) or values.get("model") not in MODELS:
+            return values
+        own = network_class(values["model"]).DEFAULTS
+        return {key: value for key, value in own.items() if key in cls.model_fields} | values
 
     @field_validator("modes", mode="before")
     @classmethod
@@ -35,6 +44,10 @@ class LossConfig(Record):
 
     def gradient_weights(self, target: Target) -> tuple[float, float]:
         """λ_z and λ_r."""
-        if target == "saturation":
-            return self.lambda_z_saturation, self.lambda_r_saturation
-        return self.lambda_z_pressure, self.lambda_r_pressure
+        vertical, lateral = gradient_keys(target)
+        return getattr(self, vertical), getattr(self, lateral)
+
+
+def gradient_keys(target: Target) -> tuple[str, str]:
+    field = target.removesuffix("_buildup")
+    return f"lambda_z_{field}", f"lambda_r_{field}"

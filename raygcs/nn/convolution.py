@@ -6,6 +6,7 @@ allows one axis more than torch has.
 """
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -15,6 +16,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from raygcs.nn.inputs import Rows
+from raygcs.nn.resampling import take
 
 CONVOLVE = {2: F.conv2d, 3: F.conv3d}
 TRANSPOSED = {2: F.conv_transpose2d, 3: F.conv_transpose3d}
@@ -23,7 +25,7 @@ TRANSPOSED = {2: F.conv_transpose2d, 3: F.conv_transpose3d}
 class Conv(nn.Module):
     """Kernel 3, padding 1, on (row, *space, time, channel); `axes` counts all but the channel."""
 
-    def __init__(self, axes: int, c_in: int, c_out: int, bias: bool = True) -> None:
+    def __init__(self, axes: int, c_in: int, c_out: int, bias: bool = False) -> None:
         super().__init__()
         self.weight = _uniform((3 * c_out, *[3] * (axes - 1), c_in), fan_in=c_in * 3**axes)
         self.bias = nn.Parameter(torch.zeros(c_out)) if bias else None
@@ -38,12 +40,29 @@ class HalvingConv(nn.Module):
 
     def __init__(self, axes: int, c_in: int, c_out: int) -> None:
         super().__init__()
-        self.weight = _uniform((c_out, *[3] * (axes - 1), 3 * c_in), fan_in=c_in * 3**axes)
+        self.weight = _gathering_weight(axes, c_in, c_out)
 
     def forward(self, x: Tensor, rows: Rows) -> Tensor:
         x = _Gather.apply(x, _taps(rows, rows.halved, 3))
         y = CONVOLVE[x.ndim - 2](x.movedim(-1, 1), self.weight.movedim(-1, 1), stride=2, padding=1)
         return y.movedim(1, -1)
+
+
+class UpsampledConv(nn.Module):
+    """Nearest neighbours from `rows.halved` to `rows` and `sizes`; then kernel 3, reflected."""
+
+    def __init__(self, axes: int, c_in: int, c_out: int) -> None:
+        super().__init__()
+        self.weight = _gathering_weight(axes, c_in, c_out)
+
+    def forward(self, x: Tensor, rows: Rows, sizes: Sequence[int]) -> Tensor:
+        for axis, size in enumerate(sizes, 1):
+            x = take(x, axis, _reflected(np.arange(-1, size + 1), size) // 2, rows)
+        counts = np.array(rows.counts)[rows.case_of]
+        depths = _reflected(rows.depth_of + np.arange(-1, 2)[:, None], counts)
+        taps = rows.halved.starts[rows.case_of] + depths // 2
+        x = _Gather.apply(x, rows.tensor(taps.astype(np.int32)))
+        return CONVOLVE[x.ndim - 2](x.movedim(-1, 1), self.weight.movedim(-1, 1)).movedim(1, -1)
 
 
 class DoublingConv(nn.Module):
@@ -64,6 +83,16 @@ class DoublingConv(nn.Module):
 
 def _uniform(shape: tuple[int, ...], fan_in: int) -> nn.Parameter:
     return nn.Parameter(torch.empty(shape).uniform_(-1, 1) / math.sqrt(fan_in))
+
+
+def _gathering_weight(axes: int, c_in: int, c_out: int) -> nn.Parameter:
+    return _uniform((c_out, *[3] * (axes - 1), 3 * c_in), fan_in=c_in * 3**axes)
+
+
+def _reflected(position: np.ndarray, size: np.ndarray | int) -> np.ndarray:
+    """Positions up to one step outside an axis, mirrored about its end cells."""
+    last = size - 1
+    return (last - abs(last - abs(position))).clip(min=0)
 
 
 @lru_cache(maxsize=32)

@@ -35,6 +35,11 @@ class Rows:
     def halved(self) -> "Rows":
         return Rows([(count + 1) // 2 for count in self.counts], self.device)
 
+    @cached_property
+    def paired(self) -> "Rows":
+        """Halved, but rounding down, to one row at least."""
+        return Rows([max(1, count // 2) for count in self.counts], self.device)
+
     def placed(self, starts: np.ndarray) -> Tensor:
         """(row,): where each row lies if each case begins at its entry of `starts`."""
         return self.tensor(starts[self.case_of] + self.depth_of)
@@ -54,14 +59,20 @@ class Inputs:
     time: Tensor  # (time, channel)
     rows: Rows
 
+    def dense(self) -> Tensor:
+        """(row, *space, time, channel): the static channels, then those of time."""
+        shape = (*self.static.shape[:-1], len(self.time), -1)
+        return torch.cat([self.static.unsqueeze(-2).expand(shape), self.time.expand(shape)], -1)
+
 
 def spread(x: Tensor, index: Tensor, length: int) -> Tensor:
     """`length` rows: those of `x` at `index`, zeros elsewhere."""
     return x.new_zeros(length, *x.shape[1:]).index_copy_(0, index, x)
 
 
-def drop_channels(x: Tensor, rows: Rows, keep: Tensor | None) -> Tensor:
-    """Scale by `keep` (case, channel). Whole channels go, so a sample is coherent in space."""
+def drop_channels(x: Tensor, rows: Rows, keep: Tensor | None, site: int) -> Tensor:
+    """Scale by `keep` (case, site, channel). Whole channels go, so a sample is coherent."""
     if keep is None:
         return x
-    return x * keep.to(x.dtype)[rows.case].view(len(x), *[1] * (x.ndim - 2), -1)
+    factors = keep[:, site, : x.shape[-1]].to(x.dtype)
+    return x * factors[rows.case].view(len(x), *[1] * (x.ndim - 2), -1)

@@ -27,6 +27,18 @@ class Variable:
     output: bool = False
     flag: bool = False
 
+    @property
+    def title(self) -> str:
+        return self.label[0].upper() + self.label[1:]
+
+    @property
+    def unit_label(self) -> str:
+        return {"1": "fraction", "degC": "°C"}.get(self.unit, self.unit)
+
+    @property
+    def axis_label(self) -> str:
+        return f"{self.label} ({self.unit_label})"
+
     def dims(self, grid: Grid) -> tuple[str, ...]:
         return ("time",) * self.in_time + grid.axes * self.in_space
 

@@ -14,9 +14,9 @@ from raygcs.errors import InputError, RunError
 from raygcs.files import output_path, staged, unused_folder, write_text
 from raygcs.records import StoredRecord
 from raygcs.schema.case import Case
+from raygcs.schema.radial_grid import parse_radial_grid
 from raygcs.simulation.flow import Rejection, run_flow
 from raygcs.simulation.prior import draw_radial_case
-from raygcs.simulation.radial_grid import parse_radial_grid
 
 UNFINISHED = "unfinished"
 SPARE_REJECTIONS = 10  # past the good runs' count by this many, the fault is not chance

@@ -9,8 +9,8 @@ import numpy as np
 from raygcs.physics.rock import porosity_from_permeability
 from raygcs.schema.case import Case, make_case
 from raygcs.schema.grid import Grid
+from raygcs.schema.radial_grid import radial_grid
 from raygcs.simulation.geology import PATTERNS
-from raygcs.simulation.radial_grid import radial_grid
 
 SCALARS = {
     "rate": (0.2, 2.0),

@@ -54,7 +54,8 @@ def sample(surrogate: "Surrogate", case: Case, seed: int, numbers: range) -> Mom
         def drawn(group: range) -> Moments:
             noise = dropout_noise(surrogate, ((seed, case.realisation, i) for i in group))
             rows = Rows(inputs.rows.counts * len(group), surrogate.device)
-            output = network.finish(torch.cat([shared] * len(group)), rows, noise)
+            begun = [torch.cat([part] * len(group)) for part in shared]
+            output = network.finish(begun, rows, network.kept(noise))
             fields = surrogate.physical(output).unflatten(0, (len(group), -1))
             return Moments.of(fields.cpu().numpy())
 

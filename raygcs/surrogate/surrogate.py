@@ -13,7 +13,7 @@ from torch import Tensor
 
 from raygcs.errors import InputError
 from raygcs.files import staged
-from raygcs.nn.fno import FNO
+from raygcs.nn.models import network_class
 from raygcs.schema.case import Case
 from raygcs.schema.grid import Grid
 from raygcs.schema.variables import VARIABLES
@@ -36,8 +36,21 @@ class Surrogate:
         self.card, self.config, self.grid = card, card.config, card.grid
         self.device = device or torch.device("cuda" if torch.cuda.is_available() else "cpu")
         shape, channels = (*self.grid.shape, len(self.grid.time)), len(static_channels(self.grid))
-        self.network = FNO(self.config, shape, (channels, 1), len(self.config.targets))
+        build = network_class(self.config.model)
+        self.network = build(self.config, shape, (channels, 1), len(self.config.targets))
         self.network.to(self.device).eval()
+
+    @classmethod
+    def trained(
+        cls, card: Card, weights: dict[str, Tensor], device: torch.device | None = None
+    ) -> "Surrogate":
+        surrogate = cls(card, device)
+        surrogate.network.load_state_dict(weights)
+        return surrogate
+
+    def weights(self) -> dict[str, Tensor]:
+        """On the CPU, where any process can take them."""
+        return {name: value.cpu() for name, value in self.network.state_dict().items()}
 
     @classmethod
     def load(cls, folder: Path) -> "Surrogate":

@@ -19,7 +19,7 @@ from raygcs.data.dataset import Dataset
 from raygcs.tracking.store import experiment_id, open_client
 from raygcs.training.config import Config
 from raygcs.training.runtime import Report
-from raygcs.training.trial import Trial
+from raygcs.training.trial import Training, Trial
 
 PARENT = "mlflow.parentRunId"
 
@@ -73,15 +73,12 @@ class Run:
     def log_parameters(self, values: Mapping[str, Any]) -> None:
         self.client.log_batch(self.id, params=[Param(k, str(v)) for k, v in values.items()])
 
-    def log_metrics(self, values: Mapping[str, float], step: int = 0) -> None:
-        now = round(1000 * time.time())
-        self.client.log_batch(self.id, [Metric(k, v, now, step) for k, v in values.items()])
-
-    def log_report(self, report: Report) -> None:
-        self.log_metrics(report.metrics | {"steps_trained": report.step}, report.step)
+    def log_reports(self, *reports: Report) -> None:
+        points = ((r.metrics | {"steps_trained": r.step}, r.step) for r in reports)
+        self.client.log_batch(self.id, [metric for point in points for metric in _metrics(*point)])
 
     def log_scores(self, prefix: str, scores: Mapping[str, float]) -> None:
-        self.log_metrics({f"{prefix}_{name}": value for name, value in scores.items()})
+        self.client.log_batch(self.id, _metrics({f"{prefix}_{k}": v for k, v in scores.items()}, 0))
 
     def log_figure(self, name: str, figure: Figure) -> None:
         self.client.log_figure(self.id, figure, f"{name}.png")
@@ -95,23 +92,32 @@ class Run:
     def log_json(self, name: str, values: dict[str, Any]) -> None:
         self.client.log_dict(self.id, values, f"{name}.json")
 
-    def log_trial(self, trial: Trial, config: Config, data: Dataset) -> None:
-        """As a child run."""
-        tags = {PARENT: self.id, "trial": str(trial.number), "outcome": trial.outcome}
-        tags |= {"mlflow.note.content": trial.failure} if trial.failure else {}
-        name, started = f"trial-{trial.number:03}", round(1000 * trial.started)
-        created = self.client.create_run(self.experiment, started, tags, name)
+    @contextmanager
+    def child(
+        self, name: str, tags: dict[str, str], training: Training, config: Config, data: Dataset
+    ) -> Iterator["Run"]:
+        """The record of a training that has ended. It counts as logged once the block is done."""
+        tags = tags | {PARENT: self.id}
+        tags |= {"mlflow.note.content": training.failure} if training.failure else {}
+        created = self.client.create_run(
+            self.experiment, round(1000 * training.started), tags, name
+        )
         child = Run(self.client, self.experiment, created.info.run_id)
         child.log_data(data)
         child.log_config(config)
-        for report in trial.reports:
-            child.log_report(report)
-        status = "FAILED" if trial.failure else "FINISHED"
-        self.client.set_terminated(child.id, status, round(1000 * trial.ended))
+        child.log_reports(*training.reports)
+        yield child
+        status = "FAILED" if training.failure else "FINISHED"
+        self.client.set_terminated(child.id, status, round(1000 * training.ended))
 
-    def logged_trials(self) -> set[int]:
-        """The numbers of the whole child runs. One that was cut short is deleted."""
-        numbers, token = set(), None
+    def log_trial(self, trial: Trial, config: Config, data: Dataset) -> None:
+        tags = {"trial": str(trial.number), "outcome": trial.outcome}
+        with self.child(trial.name, tags, trial, config, data):
+            pass
+
+    def logged_children(self) -> set[str]:
+        """The names of the whole child runs. One that was cut short is deleted."""
+        names, token = set(), None
         while True:
             query = f"tags.`{PARENT}` = '{self.id}'"
             page = self.client.search_runs([self.experiment], query, page_token=token)
@@ -119,6 +125,11 @@ class Run:
                 if child.info.status == "RUNNING":
                     self.client.delete_run(child.info.run_id)
                 else:
-                    numbers.add(int(child.data.tags["trial"]))
+                    names.add(child.info.run_name)
             if not (token := page.token):
-                return numbers
+                return names
+
+
+def _metrics(values: Mapping[str, float], step: int) -> list[Metric]:
+    now = round(1000 * time.time())
+    return [Metric(name, value, now, step) for name, value in values.items()]

@@ -3,38 +3,35 @@
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
 from raygcs.errors import InputError
 from raygcs.nn.config import LossConfig
+from raygcs.nn.models import network_class
 from raygcs.records import parse_yaml, unknown
 from raygcs.surrogate.config import SurrogateConfig
 
 Preset = Literal["paper"]
+Layer = tuple[str | Path, Mapping[str, Any]]  # where some settings come from, and their values
 BUDGETS = ("epochs", "minutes", "steps")
 DEFAULT_EPOCHS = 40
 
-PRESETS: dict[str, dict[str, Any]] = {
-    "paper": {
-        "width": 36,
-        "modes": 10,
-        "head_width": 128,
-        "dropout": 0.0,
-        "pressure_transform": "log",
-        "lambda_r_saturation": 0.01,
-        "lambda_z_saturation": 0.01,
-        "lambda_r_pressure": 1.0,
-        "lambda_z_pressure": 1.0,
-        "learning_rate": 1e-3,
-        "weight_decay": 1e-4,
-        "batch_size": 5,
-        "cycles": 3,  # of 50, 100 and 200 epochs
-        "warmup": 0.0,
-        "gradient_clip": None,
-        "epochs": 350,
-    }
+# Each network adds its own sizes and number of epochs.
+PAPER: dict[str, Any] = {
+    "dropout": 0.0,
+    "pressure_transform": "log",
+    "lambda_r_saturation": 0.01,
+    "lambda_z_saturation": 0.01,
+    "lambda_r_pressure": 1.0,
+    "lambda_z_pressure": 1.0,
+    "learning_rate": 1e-3,
+    "weight_decay": 1e-4,
+    "batch_size": 5,
+    "warmup": 0.0,
+    "gradient_clip": None,
+    "keep_best": "r2",
 }
 
 
@@ -48,6 +45,7 @@ class Config(SurrogateConfig, LossConfig):
     epochs: int | None = Field(None, ge=1)
     minutes: float | None = Field(None, gt=0)
     steps: int | None = Field(None, ge=1)
+    keep_best: Literal["error", "r2"] = "error"  # of the validations, by the fields' mean
     seed: int = Field(0, ge=0, le=2**32)
 
     @model_validator(mode="after")
@@ -71,12 +69,12 @@ class Config(SurrogateConfig, LossConfig):
         return self.steps or (self.epochs or DEFAULT_EPOCHS) * self.steps_per_epoch(cases)
 
 
-def layered(*layers: tuple[str | Path, Mapping[str, Any]]) -> Config:
+def layered(*layers: Layer) -> Config:
     return Config(**layered_values(*layers))
 
 
-def layered_values(*layers: tuple[str | Path, Mapping[str, Any]]) -> dict[str, Any]:
-    """Settings from (place, values) pairs. Later ones win, and a budget replaces the one before."""
+def layered_values(*layers: Layer) -> dict[str, Any]:
+    """Later layers win, and a budget replaces the one before."""
     merged: dict[str, Any] = {}
     for place, values in layers:
         if any(values.get(name) is not None for name in BUDGETS):
@@ -92,10 +90,13 @@ def flag_values(target: str | None, **flags: Any) -> dict[str, Any]:
     return {key: value for key, value in flags.items() if value is not None}
 
 
-def preset_values(preset: str | None) -> dict[str, Any]:
-    if preset is not None and preset not in PRESETS:
-        raise InputError(unknown("preset", preset, list(PRESETS)))
-    return PRESETS[preset] if preset else {}
+def with_preset(preset: str | None, *layers: Layer) -> Config:
+    """`layers` over the preset of the model that they name."""
+    if preset is None:
+        return layered(*layers)
+    if preset not in get_args(Preset):
+        raise InputError(unknown("preset", preset, list(get_args(Preset))))
+    return layered(("preset", PAPER | network_class(layered(*layers).model).PAPER), *layers)
 
 
 def parse_assignments(assignments: Sequence[str] | Mapping[str, Any]) -> dict[str, Any]:

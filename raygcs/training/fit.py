@@ -10,13 +10,15 @@ import torch
 from torch import Tensor, nn
 
 from raygcs.errors import DivergedError
+from raygcs.evaluation import ERROR
 from raygcs.evaluation.score import score
 from raygcs.schema.case import Case
 from raygcs.surrogate.sampling import dropout_noise
 from raygcs.surrogate.surrogate import Surrogate
+from raygcs.training.config import Config
 from raygcs.training.objective import field_losses
 from raygcs.training.order import Reader, read_directly, training_batches
-from raygcs.training.runtime import VALIDATION_ERROR, Report, Runtime
+from raygcs.training.runtime import Report, Runtime
 from raygcs.training.schedule import learning_rate
 from raygcs.training.task import Task
 
@@ -74,14 +76,20 @@ def fit(
                     f"Training diverged by step {step}: its numbers are no longer finite. Lower "
                     f"learning_rate, which is {config.learning_rate:g}."
                 )
-            if improved := metrics[VALIDATION_ERROR] < best_error:
-                best_error = metrics[VALIDATION_ERROR]
+            if improved := _shortfall(config, scores) < best_error:
+                best_error = _shortfall(config, scores)
                 best_weights = {k: v.clone() for k, v in surrogate.network.state_dict().items()}
                 surrogate.record_scores("validation", scores)
             report = Report(step=step, progress=progress, metrics=metrics)
             runtime.report(report, surrogate if improved else None)
     surrogate.network.load_state_dict(best_weights)
     return surrogate
+
+
+def _shortfall(config: Config, scores: dict[str, float]) -> float:
+    if config.keep_best == ERROR:
+        return scores[ERROR]
+    return 1 - float(np.mean([scores[f"{name}_r2"] for name in config.targets]))
 
 
 def _batch_losses(

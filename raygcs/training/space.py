@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from raygcs.errors import InputError
 from raygcs.files import local_path
 from raygcs.records import Record, read_yaml, unknown
-from raygcs.training.config import BUDGETS, Config, Preset, layered, preset_values
+from raygcs.training.config import BUDGETS, Config, Preset, layered, with_preset
 
 PACKAGE = Path(__file__).parents[1]
 # Inside the package in a wheel, beside it in a checkout.
@@ -82,8 +82,7 @@ def space_path(name: str | Path) -> Path:
 def read_space(path: Path, overrides: dict[str, Any]) -> Space:
     """Every value that a trial could take is checked now. A key in `overrides` is not searched."""
     file = _SpaceFile.parse(read_yaml(path), path)
-    fixed = [("preset", preset_values(file.preset)), (f"{path}: config", file.config)]
-    config = layered(*fixed, ("--set", overrides))
+    config = with_preset(file.preset, (f"{path}: config", file.config), ("--set", overrides))
 
     def checked(section: str, key: str, value: Any) -> Any:
         place = f"{path}: {section}"

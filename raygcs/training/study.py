@@ -5,10 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from raygcs.errors import InputError
-from raygcs.files import workspace, write_text
+from raygcs.files import held_alone, workspace, write_text
 from raygcs.records import StoredRecord
 from raygcs.training.space import Space
 from raygcs.training.trial import Trial
@@ -43,14 +41,6 @@ class Study:
 @contextmanager
 def open_study(name: str, space: Space, data_fingerprint: str) -> Iterator[Study]:
     studies = workspace() / "studies"
-    lock = FileLock(studies / f".{name}.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise InputError(
-            f"The search {name!r} is running now. Wait, or use a new --name."
-        ) from None
-    try:
+    refusal = f"The search {name!r} is running now. Wait, or use a new --name."
+    with held_alone(studies / f".{name}.lock", refusal):
         yield Study(studies / name, space, data_fingerprint)
-    finally:
-        lock.release()

@@ -1,6 +1,6 @@
 """One training run's settings, data and scalers: checked, small, and ready to send to a worker."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from raygcs import progress
 from raygcs.data.dataset import Dataset
@@ -27,10 +27,12 @@ class Task:
         return cls(config, train, validation, _scalers(config, train))
 
     def with_config(self, config: Config) -> "Task":
-        """For other settings with the same targets."""
+        """For other settings, with the same targets or some of them."""
         unchanged = config.pressure_transform == self.config.pressure_transform
-        scalers = self.scalers if unchanged else _scalers(config, self.train)
-        return replace(self, config=config, scalers=scalers)
+        train, validation = (d.with_outputs(config.targets) for d in (self.train, self.validation))
+        return Task(
+            config, train, validation, self.scalers if unchanged else _scalers(config, train)
+        )
 
     def card(self) -> Card:
         values, manifest = self.config.model_dump(mode="json"), self.train.manifest

@@ -8,13 +8,24 @@ from raygcs.records import Record
 from raygcs.training.runtime import VALIDATION_ERROR, Report
 
 
-class Trial(Record):
-    number: int
-    choice: dict[str, Any]
-    reports: tuple[Report, ...]  # one for each rung that it reached
-    failure: str | None
+class Training(Record):
+    """One that has ended."""
+
+    reports: tuple[Report, ...]
+    failure: str | None = None
     started: float  # Unix time
     ended: float
+
+
+class Trial(Training):
+    """It has a report for each rung that it reached."""
+
+    number: int
+    choice: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return f"trial-{self.number:03}"
 
     @property
     def curve(self) -> dict[int, float]:

@@ -25,9 +25,9 @@ def simulate(
         grid: Cells in z by cells in r, up to 96x200.
         seed: The same seed draws the same reservoirs, on any grid.
     """
+    from raygcs.schema.radial_grid import parse_radial_grid
     from raygcs.simulation.campaign import Campaign, Plan
     from raygcs.simulation.flow import require_flow
-    from raygcs.simulation.radial_grid import parse_radial_grid
 
     require_range("--cases", cases, 1, MAX_CASES)
     require_range("--seed", seed, 0, 2**32)

@@ -23,7 +23,7 @@ def tracked_training(run: Run, task: Task, workers: int) -> Surrogate:
         def watch(news: Report | float) -> None:
             nonlocal remark
             if isinstance(news, Report):
-                run.log_report(news)
+                run.log_reports(news)
                 remark, news = (
                     f"validation error {news.metrics[VALIDATION_ERROR]:.4f}",
                     news.progress,

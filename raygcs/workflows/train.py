@@ -5,10 +5,10 @@ from typing import Any
 
 from raygcs.data.dataset import open_dataset
 from raygcs.files import local_path, unused_folder
-from raygcs.nn.config import Model
+from raygcs.nn.models import Model
 from raygcs.records import read_yaml
 from raygcs.schema.variables import Target
-from raygcs.training.config import Preset, flag_values, layered, parse_assignments, preset_values
+from raygcs.training.config import Preset, flag_values, parse_assignments, with_preset
 
 
 def train(
@@ -47,8 +47,8 @@ def train(
     flags = flag_values(
         target, model=model, seed=seed, epochs=epochs, minutes=minutes, batch_size=batch_size
     )
-    settings = layered(
-        ("--preset", preset_values(preset)),
+    settings = with_preset(
+        preset,
         (config or "", read_yaml(local_path(config)) if config else {}),
         ("options", flags),
         ("--set", parse_assignments(set or [])),

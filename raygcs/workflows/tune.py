@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from raygcs.data.dataset import open_dataset
-from raygcs.errors import InputError, require_range
+from raygcs.errors import InputError, require_range, require_share
 from raygcs.schema.variables import Target
 from raygcs.training.config import flag_values, layered_values, parse_assignments
 from raygcs.training.space import read_space, space_path
@@ -55,10 +55,7 @@ def tune(
     """
     require_range("--trials", trials, 1, MAX_TRIALS)
     require_range("--samples", samples, 2, MAX_SAMPLES)
-    require_range("--cpus-per-trial", cpus_per_trial, 0.01, 4096)
-    require_range("--gpus-per-trial", gpus_per_trial or 0, 0, 1)
-    if cpus_per_trial > 1 and cpus_per_trial % 1:
-        raise InputError(f"--cpus-per-trial is {cpus_per_trial}; above 1, give a whole number.")
+    require_share(cpus_per_trial, gpus_per_trial)
     for option, text in (("--name", name), ("--register-as", register_as)):
         if text is not None and not re.fullmatch(r"\w[\w.-]{0,99}", text):
             raise InputError(f"{option} is {text!r}; use up to 100 letters, digits, '.', '_', '-'.")

@@ -34,9 +34,9 @@ def parent_run(study: Study, space: Space, data: Dataset, trials: int) -> Run:
         run = Run.create(study.folder.name, data)
         run.log_json("search/space", state.space)
         study.update(run_id=run.id, decided=False, result=None)
-    logged = run.logged_trials()
+    logged = run.logged_children()
     for trial in state.trials:
-        if trial.number not in logged:
+        if trial.name not in logged:
             run.log_trial(trial, space.trial_config(trial.choice), data)
     return run
 

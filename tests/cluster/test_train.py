@@ -1,3 +1,6 @@
+import itertools
+from contextlib import closing
+
 import numpy as np
 import pytest
 import ray
@@ -15,15 +18,22 @@ from raygcs.training.fit import fit
 pytestmark = pytest.mark.usefixtures("local_ray")
 
 
-def test_ray_data_delivers_the_cases_asked_for_in_order_across_passes(monkeypatch):
-    monkeypatch.setattr(stream, "CHUNKS_PER_PASS", 3)
+def test_ray_data_delivers_the_cases_asked_for_in_order_across_windows():
     data = raygcs.open_dataset()
-    chunks = np.random.default_rng(0).integers(len(data), size=(5, 7))
+    chunks = np.random.default_rng(0).integers(len(data), size=(20, 7))
     streamed = list(stream.stream(data, chunks))
     for ours, direct in zip(streamed, data.subset(chunks.ravel()), strict=True):
         assert ours.realisation == direct.realisation
         for name in direct.values:
             np.testing.assert_array_equal(ours[name], direct[name])
+
+
+def test_an_endless_stream_reads_a_bounded_way_ahead():
+    asked = itertools.count()
+    endless = (np.array([next(asked) % 400]) for _ in itertools.count())
+    with closing(stream.stream(raygcs.open_dataset(), endless)) as cases:
+        assert len(list(itertools.islice(cases, 100))) == 100
+    assert next(asked) <= 100 + 2 * stream.CHUNKS_PER_WINDOW
 
 
 def test_two_workers_reach_the_result_of_one_process(tiny_task, small, tmp_path):

@@ -26,7 +26,10 @@ ip route add default via 192.0.2.1
 
 def can_trace():
     tools = all(map(shutil.which, ("unshare", "ip", "strace")))
-    return tools and not subprocess.run([*ISOLATED, "sh", "-ec", NETWORK], capture_output=True).returncode
+    return (
+        tools
+        and not subprocess.run([*ISOLATED, "sh", "-ec", NETWORK], capture_output=True).returncode
+    )
 
 
 pytestmark = pytest.mark.skipif(not can_trace(), reason="needs strace, ip and network namespaces")
@@ -39,7 +42,16 @@ def outside_calls(tmp_path, *program):
     environment["HOME"] = str(tmp_path)
     strace = ["strace", "-f", "--seccomp-bpf", "-qq", "-yy", "-o", trace]
     strace += ["-e", "trace=listen,connect,sendto,sendmsg,sendmmsg", "-e", "signal=none", "-s", "0"]
-    command = [*ISOLATED, "sh", "-ec", f'{NETWORK}exec "$@"', "--", *strace, sys.executable, *program]
+    command = [
+        *ISOLATED,
+        "sh",
+        "-ec",
+        f'{NETWORK}exec "$@"',
+        "--",
+        *strace,
+        sys.executable,
+        *program,
+    ]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, done.stderr
     outside, inside = [], 0
@@ -72,8 +84,8 @@ def test_a_search_with_two_workers_keeps_to_loopback(tmp_path, tiny_space, small
 def test_the_simulator_and_the_ui_keep_to_loopback(tmp_path):
     pytest.importorskip("opm")
     script = (
-        f"import raygcs; raygcs.simulate('radial', cases=1, grid='2x8', out={str(tmp_path / 'd')!r});"
+        "import raygcs, sys; raygcs.simulate('radial', cases=1, grid='2x8', out=sys.argv[1]);"
         "import urllib.request; urllib.request.urlopen(raygcs.ui()['url']).read()"
     )
-    outside, inside = outside_calls(tmp_path, "-c", script)
+    outside, inside = outside_calls(tmp_path, "-c", script, tmp_path / "data")
     assert inside > 10 and not outside, "\n".join(outside)

@@ -39,7 +39,9 @@ def head(tmp_path_factory):
         process = psutil.Popen(start, cwd=ROOT, env=environment, stdout=subprocess.DEVNULL)
         try:
             deadline = time.monotonic() + 120
-            while subprocess.run([BIN / "ray", "job", "list"], env=environment, capture_output=True).returncode:
+            while subprocess.run(
+                [BIN / "ray", "job", "list"], env=environment, capture_output=True
+            ).returncode:
                 assert process.poll() is None and time.monotonic() < deadline
             yield environment
         finally:

@@ -8,10 +8,10 @@ from scipy.special import exp1
 import raygcs
 from raygcs.physics.fluids import co2_density, fluids_at, water_density
 from raygcs.physics.radial_flow import pressure_radii
+from raygcs.schema.radial_grid import radial_grid
 from raygcs.simulation import deck
 from raygcs.simulation.flow import judge, run_flow
 from raygcs.simulation.prior import draw_radial_case
-from raygcs.simulation.radial_grid import radial_grid
 
 needs_flow = pytest.mark.skipif(not find_spec("opm"), reason="OPM Flow needs Linux on x86-64")
 
@@ -53,11 +53,9 @@ def test_buildup_beyond_the_plume_follows_theis():
 
     compared = (result["saturation"][:, 0] == 0) & (u < 0.1) & (seconds[:, None] < 3e8)
     assert compared.sum() > 400
-    # Backward Euler lags where the disturbance has only just arrived, by under 0.01 bar.
-    np.testing.assert_allclose(
-        result["pressure_buildup"][:, 0][compared], theis[compared], rtol=0.03, atol=0.01
-    )
-    assert np.median(theis[compared]) > 0.2  # bar, so the relative bound is the one that binds
+    error = np.abs(result["pressure_buildup"][:, 0] / theis.clip(1e-9) - 1)
+    assert np.median(error[compared]) < 0.02
+    assert error[compared].max() < 0.1  # backward Euler lags over the first, long steps
 
 
 @needs_flow

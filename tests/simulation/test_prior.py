@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from raygcs.errors import InputError
+from raygcs.schema.radial_grid import parse_radial_grid, radial_grid
 from raygcs.simulation.geology import gaussian
 from raygcs.simulation.prior import draw_radial_case
-from raygcs.simulation.radial_grid import parse_radial_grid, radial_grid
 
 TABLE_1 = {
     "rate": (0.2, 2),

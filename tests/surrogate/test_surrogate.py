@@ -8,9 +8,9 @@ import xarray as xr
 
 import raygcs
 from raygcs.errors import InputError
+from raygcs.schema.radial_grid import radial_grid
 from raygcs.schema.variables import INPUTS
 from raygcs.simulation.prior import draw_radial_case
-from raygcs.simulation.radial_grid import radial_grid
 from raygcs.surrogate.sampling import dropout_noise
 
 

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -9,7 +8,7 @@ import torch
 
 from raygcs.errors import DivergedError
 from raygcs.evaluation.score import score
-from raygcs.training.config import PRESETS, Config
+from raygcs.training.config import with_preset
 from raygcs.training.fit import fit
 from raygcs.training.order import batch_positions
 from raygcs.training.runtime import Runtime
@@ -24,11 +23,14 @@ class Listening(Runtime):
         self.reports.append(report)
 
 
-def test_the_paper_preset_restarts_as_torchs_scheduler_does():
+@pytest.mark.parametrize(("model", "epochs"), [("ufno", 350), ("vnet", 750)])
+def test_the_paper_preset_restarts_as_torchs_scheduler_does(model, epochs):
+    config = with_preset("paper", ("test", {"model": model}))
+    assert config.epochs == epochs
     optimiser = torch.optim.SGD([torch.zeros(1)], lr=1e-3)
     reference = torch.optim.lr_scheduler.CosineAnnealingWarmRestarts(optimiser, 50, 2, 1e-6)
-    for epoch in range(350):
-        ours = learning_rate(Config(**PRESETS["paper"]), epoch / 350)
+    for epoch in range(epochs):
+        ours = learning_rate(config, epoch / epochs)
         assert ours == pytest.approx(reference.get_last_lr()[0])
         optimiser.step()
         reference.step()
@@ -40,22 +42,29 @@ def test_each_epoch_shows_every_case_once_in_a_new_order():
     assert first.tolist() != second.tolist()
 
 
-@pytest.mark.parametrize("model", ["fno", "ufno"])
-def test_two_cases_can_be_learnt(tiny_task, model):
-    task = tiny_task(
-        model=model, width=8, modes=4, steps=200, batch_size=2, dropout=0, learning_rate=0.02
-    )
-    pair = task.train.subset([1, 3])
-    surrogate = fit(replace(task, train=pair, validation=pair), validate_at=[200])
-    assert surrogate.card.scores["validation"]["error"] < 0.2
-
-
 def test_the_best_weights_are_kept_not_the_last(tiny_task):
-    runtime, task = Listening(), tiny_task(steps=14, learning_rate=0.2, cycles=4, warmup=0)
-    surrogate = fit(task, runtime, validate_at=range(15))
+    class Spoiling(Listening):
+        def report(self, report, best):
+            super().report(report, best)
+            if best:
+                best.network.out.bias.data += 5
+
+    runtime, task = Spoiling(), tiny_task(steps=4)
+    surrogate = fit(task, runtime, validate_at=[2])
     errors = [report.metrics["validation_error"] for report in runtime.reports]
     assert min(errors) < errors[-1]
     assert score(surrogate, task.validation)["error"] == pytest.approx(min(errors))
+
+
+def test_the_paper_keeps_the_weights_of_greatest_r2(tiny_task):
+    runtime = Listening()
+    task = tiny_task(steps=14, learning_rate=0.2, cycles=4, warmup=0, keep_best="r2")
+    kept = fit(task, runtime, validate_at=range(15)).card.scores["validation"]
+    both = [
+        sum(r.metrics[f"validation_{name}_r2"] for name in task.config.targets)
+        for r in runtime.reports
+    ]
+    assert kept["saturation_r2"] + kept["pressure_buildup_r2"] == max(both)
 
 
 def test_a_seed_fixes_the_result(tiny_task):

@@ -1,14 +1,17 @@
 import pytest
 
 from raygcs.errors import InputError
+from raygcs.nn.models import MODELS
 from raygcs.training.config import layered, parse_assignments
 from raygcs.training.runtime import Report
 from raygcs.training.space import read_space, space_path
 from raygcs.training.trial import Trial, winner
 
 
-def test_the_shipped_space_covers_zero_and_the_published_best():
-    space = read_space(space_path("ufno"), {})
+@pytest.mark.parametrize("model", MODELS)
+def test_each_models_space_covers_zero_and_the_published_best(model):
+    space = read_space(space_path(model), {})
+    assert space.config.model == model
     for axis in "rz":
         assert {0, 0.01} <= set(space.search[f"lambda_{axis}_saturation"])
         assert {0, 1} <= set(space.search[f"lambda_{axis}_pressure"])

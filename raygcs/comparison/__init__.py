@@ -1,0 +1,1 @@
+"""Models × fields × losses × seeds at one budget: what to run, and what it shows."""

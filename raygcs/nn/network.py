@@ -1,0 +1,55 @@
+"""What every model's network provides."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from torch import Tensor, nn
+
+from raygcs.nn.config import NetworkConfig
+from raygcs.nn.inputs import Inputs, Rows
+
+
+class Network(nn.Module, ABC):
+    """`shape` is the grid's cell counts, then the number of times; `channels` is (static, time)."""
+
+    TITLE: ClassVar[str]
+    DEFAULTS: ClassVar[dict[str, Any]] = {}  # settings in which it differs from `Config`'s
+    PAPER: ClassVar[dict[str, Any]] = {}  # its own part of the `paper` preset
+    noise_shape: tuple[int, ...]  # of the random numbers that one case's dropout needs
+
+    def __init__(
+        self, config: NetworkConfig, shape: tuple[int, ...], channels: tuple[int, int], outputs: int
+    ) -> None:
+        super().__init__()
+        self.config, self.shape, self.channels, self.outputs = config, shape, channels, outputs
+        self.build()
+
+    @abstractmethod
+    def build(self) -> None:
+        """Make the layers and set `noise_shape`."""
+
+    @abstractmethod
+    def begin(self, inputs: Inputs) -> list[Tensor]:
+        """The layers before any dropout, which all Monte Carlo samples of a case share.
+
+        Each result is stacked case on case, so that repeating it repeats the batch.
+        """
+
+    @abstractmethod
+    def finish(self, begun: list[Tensor], rows: Rows, keep: Tensor | None) -> Tensor:
+        """(row, *space, time, output). `keep` (case, *noise_shape) scales dropout's channels.
+
+        It may empty `begun`, to free memory.
+        """
+
+    def forward(self, inputs: Inputs, noise: Tensor | None = None) -> Tensor:
+        """`noise` is uniform, (case, *noise_shape). Without it nothing is dropped."""
+        return self.finish(self.begin(inputs), inputs.rows, self.kept(noise))
+
+    def kept(self, noise: Tensor | None) -> Tensor | None:
+        rate = self.config.dropout
+        return (noise >= rate) / (1 - rate) if noise is not None and rate else None
+
+    @property
+    def parameter_count(self) -> int:
+        return sum(p.numel() for p in self.parameters())
