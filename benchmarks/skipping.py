@@ -7,6 +7,7 @@ import numpy as np
 import raygcs
 from benchmarks.measure import print_row
 from raygcs.evaluation import ERROR
+from raygcs.nn.models import MODELS
 from raygcs.training.config import Config
 from raygcs.training.fit import fit
 from raygcs.training.task import Task
@@ -17,7 +18,7 @@ SEEDS, EPOCHS = (0, 1, 2), 8
 def run(scratch: Path) -> None:
     task = Task.prepare(Config(), raygcs.open_dataset())
     print_row("network", "function", "validation error by seed", "mean", header=True)
-    for model in ("fno", "ufno"):
+    for model in MODELS:
         for exact in (False, True):
             configs = (Config(model=model, exact=exact, seed=s, epochs=EPOCHS) for s in SEEDS)
             errors = [fit(task.with_config(c)).card.scores["validation"][ERROR] for c in configs]

@@ -74,6 +74,15 @@ def test_the_job_runs_and_its_results_outlive_it(head, options, monkeypatch):
     assert scores["error"] == pytest.approx(run.data.metrics["test_error"], rel=1e-4)
 
 
+def test_the_comparison_runs_as_a_job(head, small, tmp_path):
+    options = ["--models", "unet", "--target", "saturation", "--seeds", "1", "--sweep-seeds", "0"]
+    options += ["--epochs", "1", "--learning-rates", "0.01", "--set", "width=2"]
+    places = ["--data", small.folder, "--out", tmp_path / "study"]
+    done = submit(head, ["--working-dir", "."], "jobs/compare_models.py", *options, *places)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "use U-Net" in done.stdout and "use U-Net" in (tmp_path / "study/report.html").read_text()
+
+
 def test_a_result_is_not_written_into_the_jobs_temporary_copy(head):
     done = submit(head, ["--working-dir", "."], "-m", "raygcs", "export", "--out", "lost.nc")
     assert done.returncode and "Give an absolute path" in done.stdout

@@ -1,15 +1,14 @@
 import pytest
 
 from raygcs.errors import InputError
-from raygcs.nn.models import MODELS
 from raygcs.training.config import layered, parse_assignments
 from raygcs.training.runtime import Report
 from raygcs.training.space import read_space, space_path
 from raygcs.training.trial import Trial, winner
 
 
-@pytest.mark.parametrize("model", MODELS)
-def test_each_models_space_covers_zero_and_the_published_best(model):
+@pytest.mark.parametrize("model", ["temporal_cnn", "unet", "vnet", "fno", "ufno"])
+def test_each_published_models_space_covers_zero_and_the_published_best(model):
     space = read_space(space_path(model), {})
     assert space.config.model == model
     for axis in "rz":
