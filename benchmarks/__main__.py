@@ -1,13 +1,13 @@
-"""python -m benchmarks [epoch] [job] [skipping]: by default all, on a machine that is idle."""
+"""python -m benchmarks [epoch] [job] [scale] [skipping]: by default all. Needs an idle machine."""
 
 import os
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import epoch, job, skipping
+from benchmarks import epoch, job, scale, skipping
 
-PARTS = {"epoch": epoch.run, "job": job.run, "skipping": skipping.run}
+PARTS = {"epoch": epoch.run, "job": job.run, "scale": scale.run, "skipping": skipping.run}
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"Unknown benchmark {unknown.pop()!r}. Choose from: {', '.join(PARTS)}.")

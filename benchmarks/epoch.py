@@ -52,14 +52,15 @@ def run(scratch: Path) -> None:
 
     print_row("network", "run", "epoch, s", "range, s", "speed-up", "peak, GB", header=True)
     for model in ("fno", "ufno"):
-        runs = {"plain": plain(model)}
+        baseline, measured = plain(model)
+        _show(model, "plain", baseline, baseline, measured)
         if model == "fno":
-            runs["neuraloperator"] = plain("neuraloperator")
-        runs["`raygcs train`"] = ours(model, exact=False)
-        runs["`raygcs train --set exact=true`"] = ours(model, exact=True)
-        for name, (seconds, measured) in runs.items():
-            median, spread = np.median(seconds), f"{seconds.min():.2f}–{seconds.max():.2f}"
-            ratio = np.median(runs["plain"][0]) / median
-            print_row(
-                model, name, f"{median:.2f}", spread, f"{ratio:.1f}×", f"{measured.peak_gb:.1f}"
-            )
+            _show(model, "neuraloperator", baseline, *plain("neuraloperator"))
+        _show(model, "`raygcs train`", baseline, *ours(model, exact=False))
+        _show(model, "`raygcs train --set exact=true`", baseline, *ours(model, exact=True))
+
+
+def _show(model: str, name: str, baseline: np.ndarray, seconds: np.ndarray, run: Measured) -> None:
+    median, spread = np.median(seconds), f"{seconds.min():.1f}–{seconds.max():.1f}"
+    ratio = np.median(baseline) / median
+    print_row(model, name, f"{median:.1f}", spread, f"{ratio:.1f}×", f"{run.peak_gb:.1f}")

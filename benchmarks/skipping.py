@@ -1,10 +1,14 @@
 """Skipping padding and inactive rows changes the function. Does it cost accuracy?"""
 
+from concurrent.futures import ProcessPoolExecutor
+from itertools import islice, product
+from multiprocessing import get_context
 from pathlib import Path
 
+import raygcs  # isort: skip
 import numpy as np
+import torch
 
-import raygcs
 from benchmarks.measure import print_row
 from raygcs.evaluation import ERROR
 from raygcs.nn.models import MODELS
@@ -12,15 +16,22 @@ from raygcs.training.config import Config
 from raygcs.training.fit import fit
 from raygcs.training.task import Task
 
-SEEDS, EPOCHS = (0, 1, 2), 8
+SEEDS, EPOCHS = (0, 1, 2), 6
+
+
+def validation_error(config: Config) -> float:
+    torch.set_num_threads(1)
+    return fit(Task.prepare(config, raygcs.open_dataset())).card.scores["validation"][ERROR]
 
 
 def run(scratch: Path) -> None:
-    task = Task.prepare(Config(), raygcs.open_dataset())
-    print_row("network", "function", "validation error by seed", "mean", header=True)
-    for model in MODELS:
-        for exact in (False, True):
-            configs = (Config(model=model, exact=exact, seed=s, epochs=EPOCHS) for s in SEEDS)
-            errors = [fit(task.with_config(c)).card.scores["validation"][ERROR] for c in configs]
-            by_seed = ", ".join(f"{error:.3f}" for error in errors)
-            print_row(model, "exact" if exact else "default", by_seed, f"{np.mean(errors):.3f}")
+    configs = [
+        Config(model=model, exact=exact, seed=seed, epochs=EPOCHS)
+        for model, exact, seed in product(MODELS, (False, True), SEEDS)
+    ]
+    print_row("network", "default: mean (range)", "`exact=true`: mean (range)", header=True)
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        results = pool.map(validation_error, configs)
+        for model in MODELS:
+            both = [np.array(list(islice(results, len(SEEDS)))) for _ in range(2)]
+            print_row(model, *(f"{e.mean():.3f} ({e.min():.3f}–{e.max():.3f})" for e in both))

@@ -94,6 +94,8 @@ class Plan(Record):
     def _can_be_run(self) -> Self:
         for key in set(VARIED) & set(self.terms.settings):
             raise ValueError(f"--set cannot fix {key}; use --models, --target or --seeds")
+        if self.terms.learning_rates and "learning_rate" in self.terms.settings:
+            raise ValueError("--learning-rates and --set both give the rate; choose one")
         for model in set(self.sweep) - set(self.models):
             raise ValueError(f"--sweep names {model}, which is not among --models")
         swept = len(self.sweep) * len(self.lambdas) * len(self.gradients) * self.sweep_seeds

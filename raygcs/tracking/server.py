@@ -20,7 +20,7 @@ def serve(port: int) -> tuple[str, int | None]:
     The server ends when this process does.
     """
     client = open_client()
-    page = f"/#/experiments/{experiment_id(client)}/runs"
+    page = f"/#/experiments/{experiment_id(client)}/runs?workflowType=machine_learning"
     if is_server(client.tracking_uri):
         return client.tracking_uri.rstrip("/") + page, None
     try:

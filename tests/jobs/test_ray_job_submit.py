@@ -1,7 +1,6 @@
 """The main job on a real Ray head, as the README submits it."""
 
 import os
-import socket
 import subprocess
 import sys
 import tempfile
@@ -19,13 +18,8 @@ ROOT, BIN = Path(__file__).parents[2], Path(sys.executable).parent
 SHORT = ["--trials", "2", "--epochs", "1", "--samples", "4", "--set", "width=2", "--set", "modes=1"]
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
 @pytest.fixture(scope="module")
-def head(tmp_path_factory):
+def head(tmp_path_factory, free_port):
     """The environment in which `ray job submit` reaches a running head."""
     dashboard, workspace = free_port(), tmp_path_factory.mktemp("cluster workspace")
     with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as home:
@@ -80,7 +74,9 @@ def test_the_comparison_runs_as_a_job(head, small, tmp_path):
     places = ["--data", small.folder, "--out", tmp_path / "study"]
     done = submit(head, ["--working-dir", "."], "jobs/compare_models.py", *options, *places)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "use U-Net" in done.stdout and "use U-Net" in (tmp_path / "study/report.html").read_text()
+    assert (
+        "use U-Net" in done.stdout and "use U-Net" in (tmp_path / "study/report.html").read_text()
+    )
 
 
 def test_a_result_is_not_written_into_the_jobs_temporary_copy(head):

@@ -1,6 +1,7 @@
 import mlflow.pyfunc
 import numpy as np
 import pytest
+import xarray as xr
 
 import raygcs
 from raygcs.errors import InputError
@@ -33,13 +34,19 @@ def test_champion_moves_only_to_a_better_model_on_the_same_validation_data(
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_the_pyfunc_predicts_what_the_surrogate_does(trained, trained_folder, small, arrays, dtype):
+def test_the_pyfunc_predicts_what_the_surrogate_does(
+    trained, trained_folder, small, arrays, dtype, monkeypatch, tmp_path
+):
     run = Run.create("logged", small)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", run.client.tracking_uri)  # or it makes one here
     log_model(run, trained_folder)
     artifact = f"{run.client.get_run(run.id).info.artifact_uri}/model"
     model = mlflow.pyfunc.load_model(artifact)
     fields = model.predict({name: values[:2].astype(dtype) for name, values in arrays.items()})
     np.testing.assert_array_equal(fields["saturation"][1], trained.predict(small[1]).saturation)
+    raygcs.export(small.folder, split="test", out=tmp_path / "test.nc")
+    fields = model.predict(xr.load_dataset(tmp_path / "test.nc"))
+    np.testing.assert_array_equal(fields["saturation"][1], trained.predict(small[15]).saturation)
     assert not [f for f in run.client.list_artifacts(run.id, "model") if f.path.endswith(".pkl")]
 
 
