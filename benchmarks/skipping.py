@@ -16,7 +16,7 @@ from raygcs.training.config import Config
 from raygcs.training.fit import fit
 from raygcs.training.task import Task
 
-SEEDS, EPOCHS = (0, 1, 2), 6
+SEEDS, WIDTH, EPOCHS = (0, 1, 2), 8, 6
 
 
 def validation_error(config: Config) -> float:
@@ -26,7 +26,7 @@ def validation_error(config: Config) -> float:
 
 def run(scratch: Path) -> None:
     configs = [
-        Config(model=model, exact=exact, seed=seed, epochs=EPOCHS)
+        Config(model=model, exact=exact, seed=seed, width=WIDTH, epochs=EPOCHS)
         for model, exact, seed in product(MODELS, (False, True), SEEDS)
     ]
     print_row("network", "default: mean (range)", "`exact=true`: mean (range)", header=True)

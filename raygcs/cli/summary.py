@@ -1,6 +1,7 @@
 """A command's result for a reader, ending with the command to type next."""
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -11,6 +12,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from raygcs.data.dataset import SAMPLE
 from raygcs.schema.variables import TARGETS, VARIABLES
 
 SHOWN = {
@@ -44,6 +46,8 @@ def print_summary(command: str, result: dict[str, Any]) -> None:
         console.print(_score_table(result["scores"]))
     quoted = {key: shlex.quote(str(value)) for key, value in result.items()}
     for line, template in enumerate(NEXT.get(command, [])):
+        if result.get("data") == str(SAMPLE):  # the default, and in a job's copy soon deleted
+            template = re.sub(r"( --data)? \{data\}", "", template)
         console.out(f"{'' if line else 'Next:':<6}{_program()} {template.format(**quoted)}")
 
 

@@ -32,13 +32,12 @@ FOLDER = "surrogate"
 
 
 class _Worker(Runtime):
-    def __init__(self, share: Share, news: Queue) -> None:
+    def __init__(self, share: Share, news: Queue, storage: Path) -> None:
         context = ray.train.get_context()
         self.rank, self.workers = context.get_world_rank(), context.get_world_size()
         self.device, self._news = share.claim(), news
         self._checkpointed = self._advanced = time.monotonic()
-        if self.workers > 1:
-            process_group.join(self.rank, self.workers, self.device)
+        process_group.join(self.rank, self.workers, self.device, storage)
 
     def distributed(self, network: nn.Module) -> nn.Module:
         if self.workers == 1:
@@ -87,12 +86,12 @@ def train_on_workers(
     share, news = worker_share(workers), Queue(actor_options={"num_cpus": 0})
 
     def work() -> None:
-        worker = _Worker(share, news)
+        worker = _Worker(share, news, storage)
         worker.checkpoint(fit(task, worker, stream))
 
     trainer = TorchTrainer(
         work,
-        torch_config=process_group.DeferredTorchConfig(),
+        torch_config=process_group.torch_config(workers),
         scaling_config=ray.train.ScalingConfig(
             num_workers=workers, use_gpu=bool(share.gpus), resources_per_worker=share.as_dict()
         ),

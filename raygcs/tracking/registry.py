@@ -1,5 +1,6 @@
 """Surrogates in MLflow's model registry, and which of them is `champion`."""
 
+import re
 import tempfile
 from dataclasses import dataclass
 from importlib.metadata import version as installed_version
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import mlflow.artifacts
 import mlflow.pyfunc
+from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 
 from raygcs.errors import InputError
@@ -74,10 +76,10 @@ def _contest(ours: dict[str, str], theirs: dict[str, str], holder: str) -> tuple
 
 def download(uri: str, into: Path) -> Path:
     """The surrogate folder of a logged model. None of the model's code is run."""
-    store = open_client().tracking_uri
+    client = open_client()
     try:
         mlflow.artifacts.download_artifacts(
-            uri, dst_path=str(into), tracking_uri=store, registry_uri=store
+            _resolved(client, uri), dst_path=str(into), tracking_uri=client.tracking_uri
         )
     except (MlflowException, OSError) as error:
         raise InputError(
@@ -86,3 +88,18 @@ def download(uri: str, into: Path) -> Path:
     for card in into.rglob(CARD):
         return card.parent
     raise InputError(f"{uri} is not a raygcs surrogate: it has no {CARD}.")
+
+
+def _resolved(client: MlflowClient, uri: str) -> str:
+    """MLflow would look a `models:/` URI up in its global store, whichever store it is given."""
+    if not uri.startswith("models:/"):
+        return uri
+    if not (parts := re.fullmatch(r"models:/([^/@']+)(?:@(.+)|/(\d+)|/latest)/?", uri)):
+        raise InputError(f"{uri}: write models:/NAME@ALIAS, models:/NAME/VERSION or …/latest.")
+    name, alias, version = parts.groups()
+    if alias:
+        version = client.get_model_version_by_alias(name, alias).version
+    elif not version:
+        newest = client.search_model_versions(f"name = '{name}'", 1, ["version_number DESC"])
+        version = newest[0].version if newest else "1"
+    return client.get_model_version_download_uri(name, version)

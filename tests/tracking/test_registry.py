@@ -50,9 +50,25 @@ def test_the_pyfunc_predicts_what_the_surrogate_does(
     assert not [f for f in run.client.list_artifacts(run.id, "model") if f.path.endswith(".pkl")]
 
 
-def test_a_model_that_is_not_registered_is_refused():
-    with pytest.raises(InputError, match="models:/nobody@champion cannot be fetched"):
-        raygcs.load("models:/nobody@champion")
+def test_every_form_of_uri_loads_from_the_workspace_and_nothing_is_written_here(
+    trained, trained_folder, small, workspace, tmp_path, monkeypatch
+):
+    (here := tmp_path / "here").mkdir()
+    monkeypatch.chdir(here)
+    run = Run.create("logged", small)
+    log_model(run, trained_folder)
+    register(run, "ufno", trained.card)
+    for uri in (
+        "models:/ufno@champion",
+        "models:/ufno/1",
+        "models:/ufno/latest",
+        f"runs:/{run.id}/model",
+    ):
+        assert raygcs.load(uri).card == trained.card
+    assert not any(here.iterdir())
+    for uri in ("models:/ufno", "models:/ufno/2", "models:/ufno@best", "models:/fno/latest"):
+        with pytest.raises(InputError, match=uri):
+            raygcs.load(uri)
 
 
 def test_a_run_is_closed_however_its_work_ends(small):
