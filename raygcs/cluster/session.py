@@ -3,9 +3,11 @@
 import logging
 import os
 import secrets
+import signal
 import site
 import socket
 import tempfile
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,8 +19,6 @@ from ray._private import ray_constants
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
 from raygcs.errors import InputError
-
-QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
 @contextmanager
@@ -32,7 +32,7 @@ def connected() -> Iterator[None]:
             yield
     else:
         _require_answer(address)
-        with ray.init(address, **QUIET):
+        with _init(address):
             yield
 
 
@@ -76,12 +76,21 @@ def _private_cluster() -> Iterator[None]:
         try:
             with environment(private_settings(Path(home))):
                 AuthenticationTokenLoader.instance().reset_cache()
-                ray.init("local", include_dashboard=False, **QUIET)
+                _init("local", include_dashboard=False)
             yield
         finally:
             ray.shutdown()
             AuthenticationTokenLoader.instance().reset_cache()
             ray_constants.ENABLE_RAY_CLUSTER = was_routable
+
+
+def _init(address: str, **options: Any) -> Any:
+    """Quietly, and without Ray's handler of SIGTERM, which dumps a stack and aborts."""
+    handler = signal.getsignal(signal.SIGTERM)
+    context = ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
+    if callable(handler) and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, handler)
+    return context
 
 
 def _require_answer(address: str) -> None:
