@@ -84,7 +84,7 @@ class Verdict:
             return f"{text} One seed cannot show whether that is chance; use --seeds 3."
         sizes = f"The difference, {abs(self.lead):.3f},", f"spread between seeds, {self.spread:.3f}"
         if abs(self.lead) <= self.spread:
-            return f"{text} {sizes[0]} is within the {sizes[1]}, so either will do."
+            return f"{text} {sizes[0]} is within the {sizes[1]}, so it may be chance."
         doubt = "" if self.lead > 0 else ", but against the choice made on validation"
         return f"{text} {sizes[0]} exceeds the {sizes[1]}{doubt}."
 

@@ -57,6 +57,7 @@ def fields_and_parity(case: Case, target: Target, predictions: Sequence[Predicti
         shown = np.random.default_rng(0).permutation(pairs.shape[1])[:MAX_PARITY_POINTS]
         parity.plot(*pairs[:, shown], ".", color=colour, markersize=2, alpha=0.4)
         parity.axline((0, 0), slope=1, color="black", linewidth=0.7)
+        parity.update_datalim([(pairs.min(),) * 2, (pairs.max(),) * 2])
         scores = named_scores([target], case_sums(case, {target: values}))
         parity.set_title(f"R² {scores[f'{target}_r2']:.3f}, RMSE {scores[f'{target}_rmse']:.3g}")
         parity.set_xlabel(f"simulator ({variable.unit_label})")

@@ -71,6 +71,6 @@ def heterogeneity(verdict: Verdict, spreads: Mapping[str, Sequence[float]]) -> F
             axes.plot(*rmse_by_spread(of_cases, rmse), "o-", **style)
         axes.set_xlabel(f"standard deviation of log₁₀ {VARIABLES[name].label} (decades)")
         axes.set_ylabel(f"mean test RMSE ({VARIABLES[verdict.target].unit_label})")
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
         axes.legend(fontsize="small")
     return figure

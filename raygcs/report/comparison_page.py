@@ -25,6 +25,7 @@ from raygcs.schema.variables import VARIABLES
 from raygcs.surrogate.surrogate import Surrogate
 
 PAGE, PICTURED, DOTS_PER_INCH = "report.html", 2, 90
+SETTINGS = ("lambda_r", "lambda_z", "learning_rate", "chosen")  # columns that are exact
 HEADINGS = {
     "lambda_r": "λr",
     "lambda_z": "λz",
@@ -147,7 +148,7 @@ def _embedded(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def _cell(value: object) -> str:
+def _cell(value: object, column: str = "") -> str:
     if isinstance(value, float):
-        return f"{value:.3g}"
+        return f"{value:g}" if column in SETTINGS else f"{value:#.3g}".removesuffix(".")
     return f"{value:,}" if isinstance(value, int) else "–" if value is None else str(value)
