@@ -29,7 +29,7 @@ def run(scratch: Path) -> None:
         Config(model=model, exact=exact, seed=seed, width=WIDTH, epochs=EPOCHS)
         for model, exact, seed in product(MODELS, (False, True), SEEDS)
     ]
-    print_row("network", "default: mean (range)", "`exact=true`: mean (range)", header=True)
+    print_row("network", "skipping: mean (range)", "`exact=true`: mean (range)", header=True)
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         results = pool.map(validation_error, configs)
         for model in MODELS:

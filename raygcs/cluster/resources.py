@@ -1,10 +1,13 @@
 """What to ask the cluster for. Ray would wait for ever for more than it has, so that is refused."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import ray
 import torch
+from ray.util.placement_group import PlacementGroup
 
 from raygcs.errors import InputError
 
@@ -56,6 +59,21 @@ def worker_share(workers: int) -> Share:
         f"--workers is {workers} and each needs a {'GPU' if gpus else 'CPU'}, but {_capacity()}. "
         f"Use --workers {share.slots()} or fewer."
     )
+
+
+@contextmanager
+def released_on_interrupt() -> Iterator[None]:
+    """Ray keeps what interrupted work reserved, and this process's next job would wait for ever."""
+    before, job = set(ray.util.placement_group_table()), ray.get_runtime_context().get_job_id()
+    try:
+        yield
+    except KeyboardInterrupt:
+        for group in set(ray.util.placement_group_table()) - before:
+            if group.endswith(job):  # other jobs' groups are not ours to end
+                ray.util.remove_placement_group(
+                    PlacementGroup(ray.PlacementGroupID.from_hex(group))
+                )
+        raise
 
 
 def _nodes() -> list[dict[str, float]]:

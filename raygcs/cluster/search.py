@@ -19,7 +19,7 @@ from ray.tune.schedulers import ASHAScheduler
 from ray.tune.search.optuna import OptunaSearch
 
 from raygcs.cluster.optuna_study import as_choice, as_point, distributions, study_of
-from raygcs.cluster.resources import Share
+from raygcs.cluster.resources import Share, released_on_interrupt
 from raygcs.cluster.session import environment
 from raygcs.cluster.stream import reader_for
 from raygcs.surrogate.surrogate import Surrogate
@@ -134,7 +134,7 @@ def search(
     )
     logging.getLogger("ray.tune").setLevel(logging.CRITICAL)  # failures reach `finished`
     try:
-        with environment(SETTINGS):
+        with environment(SETTINGS), released_on_interrupt():
             tuner.fit()
     finally:
         shutil.rmtree(storage, ignore_errors=True)

@@ -18,7 +18,7 @@ from ray.util.queue import Empty, Queue
 from torch import nn
 
 from raygcs.cluster import process_group
-from raygcs.cluster.resources import Share, worker_share
+from raygcs.cluster.resources import Share, released_on_interrupt, worker_share
 from raygcs.cluster.session import environment
 from raygcs.cluster.stream import stream
 from raygcs.errors import InputError, RunError
@@ -102,7 +102,7 @@ def train_on_workers(
             worker_runtime_env={"env_vars": {"THP_MEM_ALLOC_ENABLE": "1"}},
         ),
     )
-    with environment({"RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.5"}):
+    with environment({"RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.5"}), released_on_interrupt():
         outcome = _in_background(trainer.fit)
         while not outcome.done() or not news.empty():
             with suppress(Empty):

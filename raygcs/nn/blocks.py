@@ -9,6 +9,10 @@ from raygcs.nn.batch_norm import BatchNorm
 from raygcs.nn.convolution import Conv
 from raygcs.nn.inputs import Rows, drop_channels
 
+# For networks with a residual trunk. If rows are skipped, only the thickest cases have a second row
+# there, the running batch statistics do not fit them, and their predictions can blow up.
+WHOLE_GRID = {"exact": True}
+
 
 class Normed(nn.Module):
     """A convolution, batch normalisation, and a ReLU of slope `leak` below zero."""

@@ -2,6 +2,7 @@ import json
 from contextlib import contextmanager
 
 import pytest
+import ray
 
 import raygcs
 from raygcs import progress
@@ -51,6 +52,7 @@ def test_the_same_name_resumes_and_repeats_nothing(small, tiny_space, workspace)
 
     with progress.shown_on(impatient), pytest.raises(KeyboardInterrupt):
         raygcs.tune(tiny_space, **options)
+    assert {group["state"] for group in ray.util.placement_group_table().values()} == {"REMOVED"}
     before = saved()
     assert len(before["trials"]) == 3
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from torch import Tensor, nn
 
-from raygcs.nn.blocks import Normed, ResidualTrunk
+from raygcs.nn.blocks import WHOLE_GRID, Normed, ResidualTrunk
 from raygcs.nn.convolution import Conv, HalvingConv, UpsampledConv
 from raygcs.nn.inputs import Inputs, Rows, drop_channels
 from raygcs.nn.network import Network
@@ -20,7 +20,7 @@ DECODER = ((8, 8), (4, 4), (2, 1))
 
 class TemporalCNN(Network):
     TITLE = "Temporal CNN"
-    DEFAULTS: ClassVar[dict[str, Any]] = {"width": 8}
+    DEFAULTS: ClassVar[dict[str, Any]] = {"width": 8} | WHOLE_GRID
     PAPER: ClassVar[dict[str, Any]] = {"width": 32, "epochs": 750, "cycles": 4}
 
     def build(self) -> None:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor, nn
 
-from raygcs.nn.blocks import Chain, Normed, ResidualTrunk
+from raygcs.nn.blocks import WHOLE_GRID, Chain, Normed, ResidualTrunk
 from raygcs.nn.convolution import Conv
 from raygcs.nn.inputs import Inputs, Rows, drop_channels
 from raygcs.nn.network import Network
@@ -17,7 +17,7 @@ LEVELS, RESIDUAL_BLOCKS, LEAK = 4, 6, 0.01
 
 class UNet(Network):
     TITLE = "U-Net"
-    DEFAULTS: ClassVar[dict[str, Any]] = {"width": 8}
+    DEFAULTS: ClassVar[dict[str, Any]] = {"width": 8} | WHOLE_GRID
     PAPER: ClassVar[dict[str, Any]] = {"width": 16, "epochs": 750, "cycles": 4}
     HALVINGS = LEVELS
 
