@@ -8,6 +8,7 @@ import numpy as np
 
 import raygcs
 from benchmarks.measure import print_row, raygcs_command
+from raygcs.metrics.errors import PLUME_SATURATION
 from raygcs.schema.variables import TARGETS
 from raygcs.training.config import PAPER, with_preset
 
@@ -28,7 +29,7 @@ def coverage(result: dict) -> None:
     held: dict[str, list[np.ndarray]] = defaultdict(list)
     for case in test:
         bands = surrogate.uncertainty(case, samples=100)
-        plume = np.maximum(case["saturation"], bands["saturation_mean"].values) > 0.01
+        plume = np.maximum(case["saturation"], bands["saturation_mean"].values) > PLUME_SATURATION
         active = np.broadcast_to(case["active"], plume.shape)
         for name, cells in (("saturation", plume), ("pressure_buildup", active)):
             lower, upper = (bands[f"{name}_{bound}"].values for bound in ("lower", "upper"))

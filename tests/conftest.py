@@ -4,6 +4,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from playwright.sync_api import sync_playwright
 
 import raygcs
 import raygcs.tracking  # switches MLflow's telemetry off before any test imports it
+from raygcs import progress
 from raygcs.data.writer import write_dataset
 from raygcs.training.config import Config
 from raygcs.training.fit import fit
@@ -94,6 +96,25 @@ def tiny_space(tmp_path_factory):
     path = tmp_path_factory.mktemp("space") / "tiny.yaml"
     path.write_text(TINY_SPACE)
     return path
+
+
+@pytest.fixture(scope="session")
+def interrupted():
+    """The block must be ended by a Ctrl-C, which comes when that much of a stage is done."""
+
+    @contextmanager
+    def at(stage, count):
+        def display(title, total):
+            def update(done, remark):
+                if (title, done) == (stage, count):
+                    raise KeyboardInterrupt
+
+            return nullcontext(update)
+
+        with progress.shown_on(display), pytest.raises(KeyboardInterrupt):
+            yield
+
+    return at
 
 
 @pytest.fixture(scope="session")

@@ -76,8 +76,9 @@ def fit(
                     f"Training diverged by step {step}: its numbers are no longer finite. Lower "
                     f"learning_rate, which is {config.learning_rate:g}."
                 )
-            if improved := _shortfall(config, scores) < best_error:
-                best_error = _shortfall(config, scores)
+            shortfall = _shortfall(config, scores)
+            if improved := shortfall < best_error:
+                best_error = shortfall
                 best_weights = {k: v.clone() for k, v in surrogate.network.state_dict().items()}
                 surrogate.record_scores("validation", scores)
             report = Report(step=step, progress=progress, metrics=metrics)

@@ -1,7 +1,6 @@
 """The stages of `compare`. Each is safe to repeat after an interruption."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from typing import Any
 
 from raygcs import progress
@@ -28,21 +27,20 @@ def run_comparison(
 ) -> dict[str, Any]:
     config = plan.terms.config(plan.models[0], plan.targets[0])
     task = Task.prepare(config.model_copy(update={"targets": plan.targets}), data)
-    with ExitStack() as stack:
-        stack.enter_context(connected())
+    with connected():
         share = one_device(cpus, gpus)
         run = (ledger.run_id and Run.find(ledger.run_id)) or Run.create(ledger.folder.name, data)
-        stack.enter_context(run.running())
-        ledger.begin(run.id)
-        run.log_json("plan", plan.model_dump(mode="json"))
+        with run.running():
+            ledger.begin(run.id)
+            run.log_json("plan", plan.model_dump(mode="json"))
 
-        contest = _Contest(plan, ledger, run, task, data.split("test"), share)
-        pilots = contest.outcomes("Piloting", plan.pilots())
-        outcomes = contest.outcomes("Training", plan.contenders(best_rates(pilots)))
-        verdicts = [verdict(plan, target, outcomes) for target in plan.targets]
-        page, *tables = write_report(plan, ledger, data, pictured, pilots, outcomes, verdicts)
-        for path in (page, *tables):
-            run.client.log_artifact(run.id, str(path))
+            contest = _Contest(plan, ledger, run, task, data.split("test"), share)
+            pilots = contest.outcomes("Piloting", plan.pilots())
+            outcomes = contest.outcomes("Training", plan.contenders(best_rates(pilots)))
+            verdicts = [verdict(plan, target, outcomes) for target in plan.targets]
+            page, *tables = write_report(plan, ledger, data, pictured, pilots, outcomes, verdicts)
+            for path in (page, *tables):
+                run.client.log_artifact(run.id, str(path))
     return {
         "report": str(page),
         "data": str(data.folder),
@@ -81,9 +79,8 @@ class _Contest:
         return self._task.with_config(self._plan.terms.config_of(contender, len(self._task.train)))
 
     def _log(self, outcome: Outcome) -> None:
-        name, task = outcome.contender.name, self._task_of(outcome.contender)
-        if name not in self._logged:
-            tags = {"pilot": str(outcome.contender.pilot)}
+        if (name := outcome.contender.name) not in self._logged:
+            task, tags = self._task_of(outcome.contender), {"pilot": str(outcome.contender.pilot)}
             with self._run.child(name, tags, outcome, task.config, task.train) as child:
                 for split, scores in outcome.scores.items():
                     child.log_scores("best_validation" if split == "validation" else split, scores)

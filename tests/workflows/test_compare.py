@@ -1,12 +1,10 @@
 import csv
 import shutil
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 import raygcs
-from raygcs import progress
 from raygcs.errors import InputError
 from raygcs.tracking.run import Run
 
@@ -32,18 +30,10 @@ def options(small, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def resumed(options):
+def resumed(options, interrupted):
     """The result of a comparison that was interrupted, and the runs that it had finished."""
 
-    @contextmanager
-    def impatient(title, total):
-        def update(done, remark):
-            if title == "Training" and done == 2:
-                raise KeyboardInterrupt
-
-        yield update
-
-    with progress.shown_on(impatient), pytest.raises(KeyboardInterrupt):
+    with interrupted("Training", 2):
         raygcs.compare(**options)
     finished = {path: path.read_text() for path in options["out"].glob("runs/*/outcome.json")}
     return raygcs.compare(**options), finished

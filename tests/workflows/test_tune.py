@@ -1,11 +1,9 @@
 import json
-from contextlib import contextmanager
 
 import pytest
 import ray
 
 import raygcs
-from raygcs import progress
 from raygcs.errors import InputError
 from raygcs.tracking.run import Run
 
@@ -36,21 +34,13 @@ def test_a_diverging_trial_fails_alone(small, tmp_path):
         assert diverged == ("diverged" in trial.data.tags.get("mlflow.note.content", ""))
 
 
-def test_the_same_name_resumes_and_repeats_nothing(small, tiny_space, workspace):
+def test_the_same_name_resumes_and_repeats_nothing(small, tiny_space, workspace, interrupted):
     options = {"data": small.folder, "trials": 6, "samples": 4, "name": "twice"}
-
-    @contextmanager
-    def impatient(title, total):
-        def update(done, remark):
-            if title == "Searching" and done == 3:
-                raise KeyboardInterrupt
-
-        yield update
 
     def saved():
         return json.loads((workspace / "studies/twice/study.json").read_text())
 
-    with progress.shown_on(impatient), pytest.raises(KeyboardInterrupt):
+    with interrupted("Searching", 3):
         raygcs.tune(tiny_space, **options)
     assert {group["state"] for group in ray.util.placement_group_table().values()} == {"REMOVED"}
     before = saved()
