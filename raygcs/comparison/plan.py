@@ -1,6 +1,6 @@
 """Which runs a comparison makes, and the settings of each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Annotated, Any, Literal, Self
 
@@ -18,6 +18,7 @@ Rates = Mapping[tuple[str, Target], float]  # by model and target
 
 MAX_RUNS = 10_000
 PILOT_SHARE = 0.25  # of the budget
+RATE_STEP = 4  # from a best rate at the end of those tried, to the next one
 VARIED = ("model", "targets", "seed")
 
 
@@ -49,6 +50,7 @@ class Terms(Record):
     preset: Preset | None
     settings: dict[str, Any]
     learning_rates: tuple[Rate, ...]  # to choose from by pilots; if empty, the settings' own
+    widenings: int = Field(0, ge=0)  # rounds of pilots past the ends of those rates
 
     def config(self, model: str, target: Target) -> Config:
         own = {"model": model, "targets": [target]}
@@ -99,7 +101,8 @@ class Plan(Record):
         for model in set(self.sweep) - set(self.models):
             raise ValueError(f"--sweep names {model}, which is not among --models")
         swept = len(self.sweep) * len(self.lambdas) * len(self.gradients) * self.sweep_seeds
-        each = len(self.models) * (self.seeds + len(self.terms.learning_rates))
+        pilots = len(self.terms.learning_rates) + self.terms.widenings
+        each = len(self.models) * (self.seeds + pilots)
         if (runs := len(self.targets) * (each + swept)) > MAX_RUNS:
             raise ValueError(f"that makes {runs:,} runs; the limit is {MAX_RUNS:,}")
         return self
@@ -124,6 +127,17 @@ class Plan(Record):
             for model, target, rate in product(self.models, self.targets, rates)
             if len(rates) > 1
         ]
+
+    def pilots_beyond(self, tried: Sequence[Contender], rates: Rates) -> list[Contender]:
+        """A rate that won at either end of those tried may not be the best, so try the next."""
+        further = []
+        for pair, best in rates.items():
+            own = [each for each in tried if (each.model, each.target) == pair]
+            lowest, *_, highest = sorted(each.learning_rate for each in own)
+            if best in (lowest, highest):
+                rate = best * RATE_STEP if best == highest else best / RATE_STEP
+                further.append(own[0].model_copy(update={"learning_rate": rate}))
+        return further
 
     def contenders(self, rates: Rates) -> list[Contender]:
         """The models' own runs first, seed by seed, so that the main answer comes early."""

@@ -60,11 +60,14 @@ def losses_table(verdict: Verdict) -> Table:
 
 def pilots_table(pilots: Sequence[Outcome], rates: Rates) -> Table:
     rows: dict[tuple[str, str], Row] = {}
+    tried = sorted({pilot.contender.learning_rate for pilot in pilots})
+    blank = dict.fromkeys(f"error_at_{rate:g}" for rate in tried)
     for pilot in pilots:
         run = pilot.contender
         row = {"model": run.model, "target": run.target, "chosen": rates[run.model, run.target]}
         error = "diverged" if pilot.failure else pilot.error("validation")
-        rows.setdefault((run.model, run.target), row)[f"error_at_{run.learning_rate:g}"] = error
+        row = rows.setdefault((run.model, run.target), row | blank)
+        row[f"error_at_{run.learning_rate:g}"] = error
     return Table("learning_rates", list(rows.values()))
 
 

@@ -11,7 +11,7 @@ from raygcs.schema.variables import TARGETS, Target
 from raygcs.training.config import BUDGETS, Preset, flag_values, layered_values, parse_assignments
 
 LAMBDAS, LEARNING_RATES = (0.01, 0.1, 1.0), (1e-3, 4e-3, 1.6e-2)
-DEFAULT_MINUTES, MAX_PICTURED = 1.0, 10
+DEFAULT_MINUTES, MAX_PICTURED, WIDENINGS = 1.0, 10, 2
 
 
 def compare(
@@ -52,7 +52,7 @@ def compare(
         lambdas: The sweep's weights of the gradient terms. Left out, 0.01 0.1 1.
         gradients: The sweep's gradient terms. Left out, both radial only and full.
         learning_rates: Each model gets the best of these in short pilot runs. Left out,
-            0.001 0.004 0.016, unless --preset or --set gives the rate.
+            0.001 0.004 0.016 and on past an end that wins, unless --preset or --set gives the rate.
         cases: The test cases to picture, counted from 0. Left out, two thick ones.
         set: KEY=VALUE fixes a config key in every run. May be repeated.
         cpus_per_trial: CPUs that each run holds.
@@ -66,9 +66,9 @@ def compare(
     if not preset and not any(settings.get(name) for name in BUDGETS):
         settings["minutes"] = DEFAULT_MINUTES
     rates = learning_rates or (() if preset or "learning_rate" in settings else LEARNING_RATES)
-    terms = Terms.parse(
-        {"preset": preset, "settings": settings, "learning_rates": rates}, "compare"
-    )
+    widenings = WIDENINGS if rates and not learning_rates else 0
+    pilots = {"learning_rates": rates, "widenings": widenings}
+    terms = Terms.parse({"preset": preset, "settings": settings} | pilots, "compare")
 
     dataset = open_dataset(data)
     held = [name for name in TARGETS if name in dataset.variables] or TARGETS

@@ -36,6 +36,9 @@ def run_comparison(
 
             contest = _Contest(plan, ledger, run, task, data.split("test"), share)
             pilots = contest.outcomes("Piloting", plan.pilots())
+            for _ in range(plan.terms.widenings):
+                further = plan.pilots_beyond([p.contender for p in pilots], best_rates(pilots))
+                pilots += contest.outcomes("Piloting further", further)
             outcomes = contest.outcomes("Training", plan.contenders(best_rates(pilots)))
             verdicts = [verdict(plan, target, outcomes) for target in plan.targets]
             page, *tables = write_report(plan, ledger, data, pictured, pilots, outcomes, verdicts)

@@ -1,3 +1,5 @@
+from math import log
+
 import pytest
 
 from raygcs.comparison.outcome import Outcome
@@ -76,3 +78,13 @@ def test_no_result_at_all_is_an_error():
 def test_each_model_gets_the_rate_that_validated_best_or_else_the_least():
     pilots = [ended(*pair) for pair in zip(planned().pilots(), (0.3, 0.2, None, None), strict=True)]
     assert best_rates(pilots) == {("fno", "saturation"): 1e-2, ("ufno", "saturation"): 1e-3}
+
+
+def test_pilots_go_on_past_an_end_that_wins_until_the_best_rate_is_bracketed():
+    plan, ideal = planned(), {"fno": 2.5e-4, "ufno": 0.04}
+    tried = plan.pilots()
+    for _ in range(5):
+        pilots = [ended(run, abs(log(run.learning_rate / ideal[run.model])) + 1) for run in tried]
+        tried += plan.pilots_beyond(tried, rates := best_rates(pilots))
+    assert rates == {(model, "saturation"): rate for model, rate in ideal.items()}
+    assert sorted(run.learning_rate for run in tried[4:]) == [6.25e-5, 2.5e-4, 0.04, 0.16]
