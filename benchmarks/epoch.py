@@ -8,8 +8,7 @@ import numpy as np
 from benchmarks.measure import Measured, measure, print_row, raygcs_command
 from raygcs.data.writer import write_dataset
 from raygcs.schema.case import Case
-from raygcs.schema.radial_grid import radial_grid
-from raygcs.simulation.prior import draw_radial_case
+from raygcs.simulation.plan import Plan
 from raygcs.tracking.store import open_client
 
 TRAINING_CASES, EPOCHS = 5, 4  # the first epoch warms up and is not counted
@@ -18,7 +17,7 @@ TRAINING_CASES, EPOCHS = 5, 4  # the first epoch warms up and is not counted
 def mixed_thickness(count: int) -> list[Case]:
     """Draws from the prior at evenly spaced quantiles of thickness."""
     drawn = sorted(
-        (draw_radial_case(radial_grid(), 0, i) for i in range(500)), key=lambda c: c.rows
+        (Plan.default("radial", (96, 200), 0).draw(i)[0] for i in range(500)), key=lambda c: c.rows
     )
     return [drawn[int((i + 0.5) * len(drawn) / count)] for i in range(count)]
 

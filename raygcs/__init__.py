@@ -31,6 +31,7 @@ _HOMES = {
     "InputError": "errors",
     "RunError": "errors",
     "Surrogate": "surrogate.surrogate",
+    "derive": "data.derived",
     "load": "workflows.locations",
     "make_case": "schema.case",
     "open_dataset": "data.dataset",

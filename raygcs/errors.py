@@ -1,5 +1,7 @@
 """The errors that raygcs raises on purpose."""
 
+import difflib
+
 
 class InputError(ValueError):
     """The input was refused. The message names the place, the cause and the cure."""
@@ -11,6 +13,12 @@ class RunError(RuntimeError):
 
 class DivergedError(RunError):
     """Training produced numbers that are not finite."""
+
+
+def unknown(kind: str, name: str, known: list[str]) -> str:
+    close = difflib.get_close_matches(name, known, n=1)
+    cure = f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(known)}."
+    return f"unknown {kind} {name!r}. {cure}"
 
 
 def require_range(option: str, value: float, low: float, high: float) -> None:

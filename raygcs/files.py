@@ -9,7 +9,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from raygcs.errors import InputError
+from raygcs.errors import InputError, unknown
+
+PACKAGE = Path(__file__).parent
 
 
 def local_path(location: str | Path) -> Path:
@@ -17,6 +19,18 @@ def local_path(location: str | Path) -> Path:
     if "://" in str(location):
         raise InputError(f"{location}: only paths on a mounted file system are supported.")
     return Path(location).expanduser().resolve()
+
+
+def shipped_or_own(name: str | Path, folder: str, kind: str) -> Path:
+    """The YAML file of that name that raygcs ships in `folder`, or else the file at that path."""
+    # Inside the package in a wheel, beside it in a checkout.
+    home = next(path for path in (PACKAGE / folder, PACKAGE.parent / folder) if path.is_dir())
+    shipped = sorted(path.stem for path in home.glob("*.yaml"))
+    if str(name) in shipped:
+        return home / f"{name}.yaml"
+    if not local_path(name).is_file():
+        raise InputError(f"No such file, and {unknown(kind, str(name), shipped)}")
+    return local_path(name)
 
 
 def output_path(location: str | Path) -> Path:

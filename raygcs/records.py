@@ -1,14 +1,13 @@
 """Frozen typed records, and the refusal that a user reads when a file does not fit one."""
 
-import difflib
 import json
 from pathlib import Path
 from typing import Any, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from raygcs.errors import InputError
+from raygcs.errors import InputError, unknown
 
 MAX_YAML_BYTES = 1_000_000
 
@@ -49,10 +48,18 @@ class StoredRecord(Record):
         return cls.parse(values, path)
 
 
-def unknown(kind: str, name: str, known: list[str]) -> str:
-    close = difflib.get_close_matches(name, known, n=1)
-    cure = f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(known)}."
-    return f"unknown {kind} {name!r}. {cure}"
+class Span(Record):
+    low: float
+    high: float
+    log: bool = False
+
+    @model_validator(mode="after")
+    def _is_a_span(self) -> Self:
+        if self.low >= self.high:
+            raise ValueError("low must be below high")
+        if self.log and self.low <= 0:
+            raise ValueError("a log scale cannot reach zero; list the values, as in [0, 0.01, 1]")
+        return self
 
 
 class _Loader(yaml.SafeLoader):

@@ -16,6 +16,8 @@ import raygcs
 import raygcs.tracking  # switches MLflow's telemetry off before any test imports it
 from raygcs import progress
 from raygcs.data.writer import write_dataset
+from raygcs.simulation.plan import Plan
+from raygcs.simulation.prior import Prior, read_prior
 from raygcs.training.config import Config
 from raygcs.training.fit import fit
 from raygcs.training.task import Task
@@ -63,6 +65,22 @@ def small(tmp_path_factory):
     splits = ["train"] * 10 + ["validation"] * 3 + ["calibration"] + ["test"] * 2
     write_dataset(folder, raygcs.open_dataset().subset(slice(16)), splits, {})
     return raygcs.open_dataset(folder)
+
+
+@pytest.fixture(scope="session")
+def plain_layers():
+    """A section or box of uniform, flat, still rock with one well, but for what is changed."""
+    plain = {"log_perm_variance": 0, "porosity_variance": 0, "wells": 1, "regional_gradient": 0}
+    plain |= {"dip_x": 0, "dip_y": 0, "fold_amplitude": 0, "open_west": 1, "injection_time": 30}
+
+    def draw(shape, **changes):
+        kind = "box" if len(shape) == 3 else "section"
+        prior = read_prior(kind)
+        values = prior.at(np.full(len(prior.varied), 0.5)) | plain | changes
+        fixed = Prior(values={name: (value,) for name, value in values.items()})
+        return Plan(kind=kind, cases=1, shape=shape, seed=0, prior=fixed).draw(0)[0]
+
+    return draw
 
 
 @pytest.fixture

@@ -12,8 +12,9 @@ from optuna.distributions import (
     IntDistribution,
 )
 
+from raygcs.records import Span
 from raygcs.training.runtime import VALIDATION_ERROR
-from raygcs.training.space import Space, Span
+from raygcs.training.space import Space
 from raygcs.training.trial import Trial
 
 LEAST_FOR_IMPORTANCE = 5  # trials

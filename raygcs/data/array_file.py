@@ -9,15 +9,14 @@ from pathlib import Path
 from typing import cast
 
 from raygcs.data.array_sources import ArraySource, open_source
-from raygcs.errors import InputError
-from raygcs.records import unknown
+from raygcs.errors import InputError, unknown
 from raygcs.schema.case import Case, make_case
-from raygcs.schema.grid import AXES, Grid
-from raygcs.schema.variables import INPUTS, SPLITS, VARIABLES, Split
+from raygcs.schema.grid import AXES, Geometry, Grid
+from raygcs.schema.variables import REQUIRED, SPLITS, VARIABLES, Split
 
-EDGES = tuple(f"{axis}_edges" for axis in AXES["radial"])
+EDGES = {name: tuple(f"{axis}_edges" for axis in axes) for name, axes in AXES.items()}
 UNITS = {name: variable.unit for name, variable in VARIABLES.items()}
-UNITS |= {"time": "days"} | dict.fromkeys(EDGES, "m")
+UNITS |= {"time": "days"} | dict.fromkeys((*EDGES["radial"], *EDGES["box"], "width"), "m")
 
 # Patterns for a lower-cased unit with its spaces removed.
 SPELLINGS = {
@@ -28,7 +27,12 @@ SPELLINGS = {
     "degC": r"(°|deg(rees?)?_?)?c(elsius)?",
     "kg/m3": r"kg(/m\^?[3³]|m\^?-3)",
     "days": r"(d|days?)(since.*)?",
+    "yr": r"yr?|a|years?",
     "m": r"m|met(er|re)s?",
+    "m3": r"m\^?[3³]",
+    "m3/day": r"s?m\^?[3³]/d(ay)?",
+    "bar/km": r"bar/km",
+    "Mt": r"mt|megatonnes?",
 }
 
 
@@ -38,10 +42,10 @@ class ArrayFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         with self._opened() as source:
-            self._check_names(source)
+            geometry = _geometry(source)
+            self._check_names(source, geometry)
             self.variables = tuple(name for name in VARIABLES if name in source.shapes)
-            edges = [source.whole(name).tolist() for name in EDGES]
-            self.grid = Grid.parse({"edges": edges, "time": source.whole("time").tolist()}, path)
+            self.grid = self._read_grid(source, geometry)
             self.splits = self._read_splits(source, self._count_cases(source))
 
     def __len__(self) -> int:
@@ -67,8 +71,9 @@ class ArrayFile:
                 f"{self.path} cannot be read as a whole .npz or NetCDF file: {cause}."
             ) from None
 
-    def _check_names(self, source: ArraySource) -> None:
-        if missing := [name for name in (*INPUTS, *EDGES, "time") if name not in source.shapes]:
+    def _check_names(self, source: ArraySource, geometry: Geometry) -> None:
+        needed = (*REQUIRED[geometry], *EDGES[geometry], "time")
+        if missing := [name for name in needed if name not in source.shapes]:
             raise InputError(
                 f"{self.path} lacks {', '.join(missing)}. It holds: {', '.join(source.shapes)}."
             )
@@ -76,6 +81,17 @@ class ArrayFile:
             stated = source.unit(name) if name in source.shapes else None
             if stated and not re.fullmatch(SPELLINGS[expected], stated.lower().replace(" ", "")):
                 raise InputError(f"{self.path}: {name} is in {stated!r}. Convert it to {expected}.")
+
+    def _read_grid(self, source: ArraySource, geometry: Geometry) -> Grid:
+        edges = [source.whole(name).tolist() for name in EDGES[geometry]]
+        values = {"geometry": geometry, "edges": edges, "time": source.whole("time").tolist()}
+        if geometry == "section" and "width" in source.shapes:
+            values["width"] = source.whole("width").tolist()
+        for name in self.variables:
+            variable, shape = VARIABLES[name], source.shapes[name]
+            if variable.by_well and len(shape) == 2 + variable.in_time:
+                values["wells"] = shape[-1]
+        return Grid.parse(values, self.path)
 
     def _count_cases(self, source: ArraySource) -> int:
         count = (source.shapes["rate"] or (0,))[0]
@@ -102,3 +118,9 @@ class ArrayFile:
         for name in set(splits) - set(SPLITS):
             raise InputError(f"{self.path}: {unknown('split', name, list(SPLITS))}")
         return cast(list[Split], splits)
+
+
+def _geometry(source: ArraySource) -> Geometry:
+    if "y_edges" in source.shapes or len(source.shapes.get("porosity", ())) == 4:
+        return "box" if "r_edges" not in source.shapes else "radial"
+    return "section" if "x_edges" in source.shapes else "radial"

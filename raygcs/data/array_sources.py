@@ -93,7 +93,7 @@ class NetCdf:
 
     @staticmethod
     def _standard_order(dims: tuple[object, ...]) -> list[str]:
-        standard = [dim for dim in ("case", "time", "z", "r") if dim in dims]
+        standard = [dim for dim in ("case", "time", "well", "z", "y", "x", "r") if dim in dims]
         others = iter(standard)
         return [next(others) if dim in standard else str(dim) for dim in dims]
 

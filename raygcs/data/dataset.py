@@ -11,14 +11,15 @@ import pyarrow as pa
 from raygcs.data.manifest import MANIFEST, Manifest, Shard
 from raygcs.data.tables import open_parquet, to_cases
 from raygcs.data.writer import sha256
-from raygcs.errors import InputError
+from raygcs.errors import InputError, unknown
 from raygcs.files import local_path
-from raygcs.records import unknown
 from raygcs.schema.case import Case
 from raygcs.schema.grid import Grid
-from raygcs.schema.variables import INPUTS, SPLITS, VARIABLES, Split
+from raygcs.schema.variables import SPLITS, VARIABLES, Split, inputs_among
 
 SAMPLE = Path(__file__).with_name("sample")
+SECTIONS = "sections"  # the folder, within a paired set's, of the dataset of its sections
+UNFINISHED = "unfinished"  # the folder of the runs that `simulate` has yet to add
 CHUNK_BYTES = 16 * 2**20
 
 
@@ -44,6 +45,25 @@ class Dataset:
     @property
     def grid(self) -> Grid:
         return self.manifest.grid
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return inputs_among(self.variables)
+
+    @property
+    def sections(self) -> "Dataset | None":
+        """Of a paired set: the section of each of these boxes."""
+        if not (self.folder / SECTIONS / MANIFEST).is_file():
+            return None
+        return open_dataset(self.folder / SECTIONS).subset(self.indices)
+
+    @property
+    def next_realisation(self) -> int:
+        """The first number that no run of the folder has had. Cases are stored in their order."""
+        last = replace(self, indices=np.array([len(self.manifest.splits) - 1]), variables=())
+        return 1 + max(
+            [last[0].realisation, *(run["realisation"] for run in self.manifest.rejected)]
+        )
 
     @property
     def splits(self) -> list[Split]:
@@ -78,7 +98,7 @@ class Dataset:
         for name in outputs:
             if name not in self.manifest.variables:
                 raise InputError(f"{self.folder} has no {name}. Import or simulate cases that do.")
-        return replace(self, variables=(*INPUTS, *outputs))
+        return replace(self, variables=(*self.inputs, *outputs))
 
     def chunks(self) -> list["Dataset"]:
         """Consecutive views, each small enough to hold in memory."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import h5netcdf
 import numpy as np
@@ -10,21 +11,25 @@ import xarray as xr
 from raygcs.files import staged
 from raygcs.schema.case import Case
 from raygcs.schema.grid import Grid
-from raygcs.schema.variables import VARIABLES, Split
+from raygcs.schema.variables import DERIVED, VARIABLES, Split
 
 
 def coordinates(grid: Grid) -> xr.Dataset:
-    labels = {"time": ("time", np.array(grid.time), {"units": "days"})}
+    labels: dict[str, Any] = {"time": ("time", np.array(grid.time), {"units": "days"})}
     for axis, centres, edges in zip(grid.axes, grid.centres, grid.edges, strict=True):
         labels[axis] = (axis, centres, {"units": "m"})
         labels[f"{axis}_edges"] = (f"{axis}_edges", np.array(edges), {"units": "m"})
+    if grid.geometry == "section":
+        labels["width"] = ((), np.array(grid.width), {"units": "m"})
+    if grid.wells:
+        labels["well"] = ("well", np.arange(grid.wells) + 1, {})
     return xr.Dataset(coords=labels)
 
 
 def label(case: Case, name: str, values: np.ndarray) -> xr.Variable:
     """`values` as the variable `name`. An output field is NaN outside the reservoir."""
-    variable = VARIABLES[name]
-    if variable.output and variable.in_space:
+    variable = VARIABLES.get(name) or DERIVED[name]
+    if variable.output and variable.in_space and not variable.without:
         values = np.where(case["active"], values, np.nan)
     attributes = {"long_name": variable.label, "units": variable.unit}
     return xr.Variable(variable.dims(case.grid), values, attributes)

@@ -6,7 +6,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from raygcs.records import Record, StoredRecord, unknown
+from raygcs.errors import unknown
+from raygcs.records import Record, StoredRecord
 from raygcs.schema.grid import Grid
 from raygcs.schema.variables import VARIABLES, Split
 
@@ -29,7 +30,7 @@ class Manifest(StoredRecord):
     cases_per_row_group: int = Field(gt=0)
     shards: tuple[Shard, ...]
     splits: tuple[Split, ...]  # one for each case
-    digests: dict[Split, str]  # of each split's grid and values, however they are sharded
+    digests: dict[Split, str]
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -39,6 +40,12 @@ class Manifest(StoredRecord):
         for name in set(self.variables) - set(VARIABLES):
             raise ValueError(unknown("variable", name, list(VARIABLES)))
         return self
+
+    @property
+    def rejected(self) -> list[dict[str, Any]]:
+        """The runs that `simulate` made and did not keep."""
+        parts = (self.source, *self.source.get("appended", []))
+        return [run for part in parts for run in part.get("rejected", [])]
 
     @property
     def fingerprint(self) -> str:

@@ -15,7 +15,7 @@ from raygcs.data.tensor_file import TensorFile
 from raygcs.errors import InputError
 from raygcs.schema.case import Case, make_case
 from raygcs.schema.radial_grid import radial_grid
-from raygcs.schema.variables import INPUTS, Split, Target
+from raygcs.schema.variables import REQUIRED, Split, Target
 
 FIELDS: dict[str, Target] = {"sg": "saturation", "dP": "pressure_buildup"}
 SPLITS: dict[str, Split] = {"train": "train", "val": "validation", "test": "test"}
@@ -75,7 +75,7 @@ class PublicSet:
                 f"{self.path} lacks {', '.join(missing)}. All cases of a dataset hold the same "
                 "fields: add what is missing, or name only the files of one field or split."
             )
-        self.variables = (*INPUTS, *(FIELDS[field] for field in simulated))
+        self.variables = (*REQUIRED["radial"], *(FIELDS[field] for field in simulated))
         self._files = {
             split: {FIELDS[f]: _opened(found, f, split) for f in simulated or fields[:1]}
             for split in splits

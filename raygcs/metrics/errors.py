@@ -1,11 +1,12 @@
 """Error measures, kept as sums so that they do not depend on how cases were shared out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from raygcs.physics.plume import PLUME_SATURATION
+
 NORM_FLOOR = 1e-3
-PLUME_SATURATION = 0.01
 
 # One case's contribution, as numbers that add across cases and workers.
 PER_CASE = ("relative_l2", "relative_l2_dz", "relative_l2_dr", "mre")
@@ -16,12 +17,15 @@ SUMS = ("cases", *PER_CASE, *POOLED, *(f"plume_{name}" for name in POOLED))
 def error_sums(
     predicted: np.ndarray, true: np.ndarray, active: np.ndarray, centres: tuple[np.ndarray, ...]
 ) -> np.ndarray:
-    """One case's part of each of `SUMS`, from fields (time, z, r) and the cells' positions."""
+    """One case's part of each of `SUMS`, from fields (time, *space) and the cells' positions.
+
+    `relative_l2_dr` is of the horizontal gradient: along r, along x, or along x and y together.
+    """
     true = true.astype(float)
     error = predicted - true
     slopes = [
-        _relative(*(_slopes(field, active, axis, at) for field in (error, true)))
-        for axis, at in enumerate(centres)
+        _relative(*(_slopes(field, active, axes, centres) for field in (error, true)))
+        for axes in ([0], range(1, active.ndim))
     ]
     error, true = error[:, active], true[:, active]
     plume = np.maximum(true, predicted[:, active]) > PLUME_SATURATION
@@ -46,10 +50,16 @@ def _relative(error: np.ndarray, true: np.ndarray) -> float:
     return float(np.sqrt(np.square(error).sum()) / max(np.sqrt(np.square(true).sum()), NORM_FLOOR))
 
 
-def _slopes(field: np.ndarray, active: np.ndarray, axis: int, centres: np.ndarray) -> np.ndarray:
+def _slopes(
+    field: np.ndarray, active: np.ndarray, axes: Sequence[int], centres: tuple[np.ndarray, ...]
+) -> np.ndarray:
     """Forward differences between active neighbours."""
-    field, active = np.moveaxis(field, axis + 1, -1), np.moveaxis(active, axis, -1)
-    return (np.diff(field) / np.diff(centres))[:, active[..., 1:] & active[..., :-1]]
+    parts = []
+    for axis in axes:
+        lines, inside = np.moveaxis(field, axis + 1, -1), np.moveaxis(active, axis, -1)
+        slopes = np.diff(lines) / np.diff(centres[axis])
+        parts.append(slopes[:, inside[..., 1:] & inside[..., :-1]])
+    return np.concatenate(parts, axis=1)
 
 
 def _pooled(error: np.ndarray, true: np.ndarray) -> list[float]:

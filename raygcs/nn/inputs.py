@@ -56,12 +56,12 @@ class Rows:
 @dataclass(frozen=True)
 class Inputs:
     static: Tensor  # (row, *space, channel): all that does not change with time
-    time: Tensor  # (time, channel)
+    time: Tensor  # (time, channel), or with a schedule (row, *space, time, channel)
     rows: Rows
 
     def dense(self) -> Tensor:
         """(row, *space, time, channel): the static channels, then those of time."""
-        shape = (*self.static.shape[:-1], len(self.time), -1)
+        shape = (*self.static.shape[:-1], self.time.shape[-2], -1)
         return torch.cat([self.static.unsqueeze(-2).expand(shape), self.time.expand(shape)], -1)
 
 

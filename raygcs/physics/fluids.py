@@ -1,4 +1,7 @@
-"""CO2 and fresh water at reservoir conditions. Pressures in bar, temperatures in °C."""
+"""CO2 and NaCl brine at reservoir conditions.
+
+Pressures are in bar, temperatures in °C, and salinity is the salt's share of the brine's mass.
+"""
 
 from dataclasses import dataclass
 
@@ -8,7 +11,12 @@ from CoolProp.CoolProp import PropsSI
 GRAVITY = 9.80665  # m/s²
 PASCALS_PER_BAR = 1e5
 KELVIN_AT_ZERO = 273.15
-CO2_MOLAR_MASS = 0.04401  # kg/mol
+CO2_MOLAR_MASS, SALT_MOLAR_MASS = 0.04401, 0.05844  # kg/mol
+
+# Dense where CO2's density turns sharply, near its critical point.
+TABLE_PRESSURES = np.r_[20.0, 50, 75, 90:140:5, 140:200:10, 200:401:20, 450:801:50]
+# The same nodes, and enough others for what a user's own runs may reach.
+WIDE_PRESSURES = np.r_[1.0, 10, TABLE_PRESSURES, 1000:2001:250]
 
 
 @dataclass(frozen=True)
@@ -20,18 +28,19 @@ class Fluids:
     co2_viscosity: np.ndarray  # cP
     water_density: np.ndarray  # kg/m³, free of CO2
     water_viscosity: np.ndarray  # cP
-    solubility: np.ndarray  # kg of CO2 per kg of water
+    solubility: np.ndarray  # kg of CO2 per kg of brine
     dissolved_volume: float  # m³ that one dissolved kg of CO2 adds to the water
 
 
-def fluids_at(pressure: np.ndarray, temperature: float) -> Fluids:
+def fluids_at(pressure: np.ndarray, temperature: float, salinity: float = 0) -> Fluids:
+    viscosity = 1e3 * _property("V", "Water", pressure, temperature)
     return Fluids(
         pressure=pressure,
         co2_density=co2_density(pressure, temperature),
         co2_viscosity=1e3 * _property("V", "CO2", pressure, temperature),
-        water_density=water_density(pressure, temperature),
-        water_viscosity=1e3 * _property("V", "Water", pressure, temperature),
-        solubility=co2_molality(pressure, temperature) * CO2_MOLAR_MASS,
+        water_density=water_density(pressure, temperature, salinity),
+        water_viscosity=viscosity * _viscosity_ratio(temperature, salinity),
+        solubility=co2_molality(pressure, temperature, salinity) * CO2_MOLAR_MASS * (1 - salinity),
         dissolved_volume=_apparent_molar_volume(temperature) / CO2_MOLAR_MASS,
     )
 
@@ -40,15 +49,18 @@ def co2_density(pressure: np.ndarray, temperature: float) -> np.ndarray:
     return _property("D", "CO2", pressure, temperature)
 
 
-def water_density(pressure: np.ndarray, temperature: float) -> np.ndarray:
-    return _property("D", "Water", pressure, temperature)
+def water_density(pressure: np.ndarray, temperature: float, salinity: float = 0) -> np.ndarray:
+    """Pure water's, and what the salt adds by Batzle and Wang (1992)."""
+    p, t, s = pressure / 10, temperature, salinity
+    cross = 300 * p - 2400 * p * s + t * (80 + 3 * t - 3300 * s - 13 * p + 47 * p * s)
+    return _property("D", "Water", pressure, t) + 1e3 * s * (0.668 + 0.44 * s + 1e-6 * cross)
 
 
-def co2_molality(pressure: np.ndarray, temperature: float) -> np.ndarray:
-    """Moles of CO2 that saturate 1 kg of fresh water (Duan and Sun 2003).
+def co2_molality(pressure: np.ndarray, temperature: float, salinity: float = 0) -> np.ndarray:
+    """Moles of CO2 that saturate the brine of 1 kg of water (Duan and Sun 2003).
 
-    m = φ (P − P_vapour) exp(−μ/RT), with their fit of the chemical potential μ and the
-    fugacity coefficient φ of pure CO2.
+    m = φ (P − P_vapour) exp(−μ/RT − 2λ m_salt − ζ m_salt²), with their fits of the chemical
+    potential μ and the interactions λ and ζ, and the fugacity coefficient φ of pure CO2.
     """
     p, t = pressure, temperature + KELVIN_AT_ZERO
     potential = (
@@ -63,11 +75,32 @@ def co2_molality(pressure: np.ndarray, temperature: float) -> np.ndarray:
         - 0.0907301486 * p / (630 - t)
         + 9.32713393e-4 * p**2 / (630 - t) ** 2
     )
+    pair = (
+        -0.411370585
+        + 6.07632013e-4 * t
+        + (97.5347708 - 0.0237622469 * p) / t
+        + 0.0170656236 * p / (630 - t)
+        + 1.41335834e-5 * t * np.log(p)
+    )
+    triple = 3.36389723e-4 - 1.9829898e-5 * t + p * (2.1222083e-3 / t - 5.24873303e-3 / (630 - t))
+    salt = _salt_molality(salinity)
+    potential = potential + 2 * pair * salt + triple * salt**2
     compressibility = _property("Z", "CO2", p, temperature)
     residual_helmholtz = _property("alphar", "CO2", p, temperature)
     fugacity_coefficient = np.exp(residual_helmholtz + compressibility - 1) / compressibility
     vapour = PropsSI("P", "T", t, "Q", 0, "Water") / PASCALS_PER_BAR
     return np.asarray(fugacity_coefficient * (p - vapour) * np.exp(-potential))
+
+
+def _salt_molality(salinity: float) -> float:
+    return salinity / (1 - salinity) / SALT_MOLAR_MASS
+
+
+def _viscosity_ratio(temperature: float, salinity: float) -> float:
+    """Brine's to pure water's (Phillips et al. 1981)."""
+    salt = _salt_molality(salinity)
+    warm = 6.29e-4 * temperature * (1 - np.exp(-0.7 * salt))
+    return float(np.polyval([1.28e-4, 0.0122, 0.0816, 1], salt) + warm)
 
 
 def _apparent_molar_volume(temperature: float) -> float:

@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 
 from raygcs.evaluation.score import case_sums, named_scores
 from raygcs.metrics.spectrum import power_spectrum
-from raygcs.report.maps import Panel, draw_panel, last_time, shared_scale
+from raygcs.physics.plume import section_index
+from raygcs.report.maps import Panel, draw_panel, pictured_time, shared_scale, when_and_where
 from raygcs.schema.case import Case
-from raygcs.schema.variables import VARIABLES, Target
-from raygcs.surrogate.batch import SCALARS
+from raygcs.schema.variables import VARIABLES, Target, inputs_among
 
 MAX_PARITY_POINTS = 20_000
 
@@ -19,11 +19,12 @@ MAX_PARITY_POINTS = 20_000
 class Prediction(NamedTuple):
     title: str
     colour: str
-    values: np.ndarray  # (time, z, r)
+    values: np.ndarray  # (time, *space)
 
 
 def controls(case: Case) -> str:
-    parts = (f"{VARIABLES[n].title} {case[n]:.3g} {VARIABLES[n].unit_label}" for n in SCALARS)
+    names = (name for name in inputs_among(case.values) if not np.ndim(case[name]))
+    parts = (f"{VARIABLES[n].title} {float(case[n]):.3g} {VARIABLES[n].unit_label}" for n in names)
     return " · ".join(part.removesuffix(" fraction") for part in parts)
 
 
@@ -40,17 +41,17 @@ def input_maps(case: Case) -> Figure:
 def fields_and_parity(case: Case, target: Target, predictions: Sequence[Prediction]) -> Figure:
     """The simulator, then a row for each model. Scales are shared down each column."""
     figure = Figure((12, 0.4 + 2.5 * (len(predictions) + 1)), layout="constrained")
-    figure.suptitle(f"Maps {last_time(case)}; parity over all times")
+    figure.suptitle(f"Maps {when_and_where(case)}; parity over all times")
     (truth, *unused), *rows = figure.subplots(len(predictions) + 1, 3)
-    true, variable = case[target], VARIABLES[target]
-    scale = shared_scale(case, true[-1], *(each.values[-1] for each in predictions))
-    worst = max(np.abs(p.values[-1] - true[-1])[case["active"]].max() for p in predictions) or 1
-    draw_panel(truth, case, target, Panel("Simulator", true[-1], "viridis", *scale))
+    true, variable, at = case[target], VARIABLES[target], pictured_time(case)
+    scale = shared_scale(case, true[at], *(each.values[at] for each in predictions))
+    worst = max(np.abs(p.values[at] - true[at])[case["active"]].max() for p in predictions) or 1
+    draw_panel(truth, case, target, Panel("Simulator", true[at], "viridis", *scale))
     for axes in unused:
         axes.remove()
     for (field, error, parity), (title, colour, values) in zip(rows, predictions, strict=True):
-        draw_panel(field, case, target, Panel(title, values[-1], "viridis", *scale))
-        wrong = Panel(f"{title} − simulator", values[-1] - true[-1], "RdBu_r", -worst, worst)
+        draw_panel(field, case, target, Panel(title, values[at], "viridis", *scale))
+        wrong = Panel(f"{title} − simulator", values[at] - true[at], "RdBu_r", -worst, worst)
         draw_panel(error, case, target, wrong)
 
         pairs = np.stack([true, values])[..., case["active"]].reshape(2, -1)
@@ -67,11 +68,11 @@ def fields_and_parity(case: Case, target: Target, predictions: Sequence[Predicti
 
 def spectra(case: Case, target: Target, predictions: Sequence[Prediction]) -> Figure:
     figure = Figure((11, 3.8), layout="constrained")
-    figure.suptitle(f"Power spectra {last_time(case)}")
-    lines = [Prediction("Simulator", "black", case[target]), *predictions]
-    for axes, axis in zip(figure.subplots(1, 2), (1, 0), strict=True):
+    figure.suptitle(f"Power spectra {when_and_where(case)}")
+    lines, at = [Prediction("Simulator", "black", case[target]), *predictions], pictured_time(case)
+    for axes, axis in zip(figure.subplots(1, 2), (-1, 0), strict=True):
         for title, colour, values in lines:
-            field = np.where(case["active"], values[-1], 0)[: case.rows]
+            field = np.where(case["active"], values[at], 0)[section_index(case)][: case.rows]
             frequencies, density = power_spectrum(field, axis)
             style = {"color": colour, "label": title, "linewidth": 2 if colour == "black" else 1}
             axes.plot(frequencies, np.where(density > 0, density, np.nan), ".-", **style)

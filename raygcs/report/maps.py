@@ -1,4 +1,4 @@
-"""Fields of one case at the last time, on their real cells."""
+"""Fields of one case as injection ends. A box is shown by its section through the first well."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,8 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from raygcs.physics.plume import section_index
+from raygcs.schema import wells
 from raygcs.schema.case import Case
 from raygcs.schema.variables import DAYS_PER_YEAR, TARGETS, VARIABLES, Target
 
@@ -15,7 +17,7 @@ LEAST_RADIUS = 1.0  # m; the axis is logarithmic
 
 class Panel(NamedTuple):
     title: str
-    values: np.ndarray  # (z, r)
+    values: np.ndarray  # (*space)
     colours: str
     low: float
     high: float
@@ -23,9 +25,9 @@ class Panel(NamedTuple):
 
 
 def prediction_maps(case: Case, predicted: xr.Dataset, title: str) -> Figure:
-    rows = {}
+    rows, at = {}, pictured_time(case)
     for name in (name for name in TARGETS if name in predicted):
-        true, ours = case[name][-1], predicted[name].values[-1]
+        true, ours = case[name][at], predicted[name].values[at]
         scale, error = shared_scale(case, true, ours), ours - true
         worst = float(np.nanmax(np.abs(error))) or 1
         rows[name] = [
@@ -37,9 +39,9 @@ def prediction_maps(case: Case, predicted: xr.Dataset, title: str) -> Figure:
 
 
 def interval_maps(case: Case, bands: xr.Dataset, title: str) -> Figure:
-    rows, level = {}, f"{bands.attrs['level']:.0%}"
+    rows, level, at = {}, f"{bands.attrs['level']:.0%}", pictured_time(case)
     for name in (name for name in TARGETS if f"{name}_mean" in bands):
-        mean, lower, upper = (bands[f"{name}_{k}"].values[-1] for k in ("mean", "lower", "upper"))
+        mean, lower, upper = (bands[f"{name}_{k}"].values[at] for k in ("mean", "lower", "upper"))
         scale, width = shared_scale(case, lower, upper), upper - lower
         rows[name] = [
             Panel("Mean", mean, "viridis", *scale),
@@ -57,17 +59,29 @@ def shared_scale(case: Case, *fields: np.ndarray) -> tuple[float, float]:
     return min(0, values.min()), values.max()
 
 
-def last_time(case: Case) -> str:
-    return f"after {case.grid.time[-1] / DAYS_PER_YEAR:.3g} years"
+def pictured_time(case: Case) -> int:
+    """The last report before the wells are shut. Later there may be no pressure left to see."""
+    return max(0, int(np.searchsorted(case.grid.time, wells.shut_in_day(case), "right")) - 1)
+
+
+def when_and_where(case: Case) -> str:
+    when = f"after {case.grid.time[pictured_time(case)] / DAYS_PER_YEAR:.3g} years"
+    if case.grid.geometry != "box":
+        return when
+    return f"{when}, in the section at y = {case.grid.centres[1][section_index(case)[1]]:,.0f} m"
 
 
 def draw_panel(axes: Axes, case: Case, name: str, panel: Panel) -> None:
     """`name` is the variable that it shows."""
-    z_edges, r_edges = (np.array(edges) for edges in case.grid.edges)
-    r_edges[0] = max(r_edges[0], min(LEAST_RADIUS, r_edges[1] / 2))
-    shown = np.where(case["active"], panel.values, np.nan)
+    z_edges, *_, across = (np.array(edges) for edges in case.grid.edges)
+    if case.grid.geometry == "radial":
+        across[0] = max(across[0], min(LEAST_RADIUS, across[1] / 2))
+        axes.set(xscale="log", xlabel="radius (m)", ylabel="depth (m)")
+    else:
+        axes.set(xlabel="x (m)", ylabel="depth below the top (m)")
+    shown = np.where(case["active"], panel.values, np.nan)[section_index(case)]
     mesh = axes.pcolormesh(
-        r_edges,
+        across,
         z_edges,
         shown,
         cmap=panel.colours,
@@ -76,14 +90,13 @@ def draw_panel(axes: Axes, case: Case, name: str, panel: Panel) -> None:
         vmax=panel.high,
     )
     axes.figure.colorbar(mesh, label=VARIABLES[name].axis_label)
-    axes.set(title=panel.title, xscale="log", ylim=(z_edges[case.rows], z_edges[0]))
-    axes.set(xlabel="radius (m)", ylabel="depth (m)")
+    axes.set(title=panel.title, ylim=(z_edges[case.rows], z_edges[0]))
 
 
 def _draw(case: Case, rows: dict[Target, list[Panel]], title: str) -> Figure:
     columns = len(next(iter(rows.values())))
     figure = Figure((4 * columns, 0.6 + 2.6 * len(rows)), layout="constrained")
-    figure.suptitle(f"{title}, {last_time(case)}")
+    figure.suptitle(f"{title}, {when_and_where(case)}")
     grid = figure.subplots(len(rows), columns, sharex=True, sharey=True, squeeze=False)
     for line, (name, panels) in zip(grid, rows.items(), strict=True):
         for axes, panel in zip(line, panels, strict=True):

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from raygcs.errors import InputError
-from raygcs.records import unknown
+from raygcs.errors import InputError, unknown
 from raygcs.schema.grid import Grid
-from raygcs.schema.variables import INPUTS, VARIABLES
+from raygcs.schema.variables import REQUIRED, VARIABLES
 
 ROUNDING_SLACK = 1e-3  # of a range: simulators overshoot saturation's bounds by about this
 LEAST_PEAK_PERMEABILITY = 1e-6  # mD; anything in m² is far below
@@ -30,6 +29,24 @@ class Case:
     def __contains__(self, name: str) -> bool:
         return name in self.values
 
+    def get(self, name: str, default: ArrayLike) -> np.ndarray:
+        return np.asarray(self.values.get(name, default))
+
+    @property
+    def volumes(self) -> np.ndarray:
+        """Bulk volume of each cell, m³."""
+        return self["cell_volume"].astype(float) if "cell_volume" in self else self.grid.volumes
+
+    @property
+    def pore_volumes(self) -> np.ndarray:
+        return np.asarray(self["porosity"] * self.volumes)
+
+    @property
+    def depths(self) -> np.ndarray:
+        """Of each cell's centre, in m below the datum at which `initial_pressure` holds."""
+        flat = self.grid.along(0, self.grid.centres[0] - self.grid.edges[0][0])
+        return np.broadcast_to(self.get("cell_depth", flat).astype(float), self.grid.shape)
+
     @property
     def rows(self) -> int:
         """The number of rows down to the reservoir's base."""
@@ -48,7 +65,7 @@ def make_case(
     for name in values:
         if name not in VARIABLES:
             raise InputError(f"{place}: {unknown('variable', name, list(VARIABLES))}")
-    if missing := [name for name in INPUTS if name not in values]:
+    if missing := [name for name in REQUIRED[grid.geometry] if name not in values]:
         raise InputError(f"{place}: {', '.join(missing)} is missing.")
     active = _checked("active", values["active"], grid, np.True_, place)
     clean = {
@@ -67,7 +84,29 @@ def make_case(
             raise InputError(
                 f"{place}: {name} is at most {peak:.3g} mD. If that is m², multiply by 1.013e15."
             )
+    if grid.wells:
+        _check_wells(clean, grid.wells, place)
     return Case(grid, clean, realisation, parameters or {})
+
+
+def _check_wells(values: Mapping[str, np.ndarray], wells: int, place: str) -> None:
+    if "well_number" not in values:
+        raise InputError(f"{place}: well_number is missing, so the wells cannot be told apart.")
+    numbers = values["well_number"]
+    if (
+        numbers.max() > wells
+        or (numbers % 1).any()
+        or ((numbers > 0) != values["perforation"]).any()
+    ):
+        raise InputError(
+            f"{place}: well_number must be a whole number from 1 to {wells} where perforation is "
+            "true, and 0 elsewhere."
+        )
+    if "well_share" not in values and numbers.max() > 1:
+        raise InputError(f"{place}: well_share is missing, so the rate cannot be shared out.")
+    asked = np.flatnonzero(values.get("well_share", np.zeros((1, 1))).any(axis=0)) + 1
+    for number in np.setdiff1d(asked, numbers):
+        raise InputError(f"{place}: well {number} has a well_share but opens no active cell.")
 
 
 def _checked(

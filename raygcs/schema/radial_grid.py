@@ -1,16 +1,12 @@
 """The published radial grid and report times, and coarser grids over the same domain."""
 
-import re
-
 import numpy as np
 
-from raygcs.errors import InputError
 from raygcs.schema.grid import Grid
 
 ROWS, RINGS, TIMES = 96, 200, 24
 HEIGHT, WELL_RADIUS = 200.0, 0.1  # m
 FIRST_RING, RING_GROWTH, TIME_GROWTH = 3.5938, 1.035012, 1.421245
-LEAST_RINGS = 4
 
 
 def radial_grid(rows: int = ROWS, rings: int = RINGS) -> Grid:
@@ -21,13 +17,3 @@ def radial_grid(rows: int = ROWS, rings: int = RINGS) -> Grid:
         edges=(tuple(np.linspace(0, HEIGHT, rows + 1)), tuple(r_edges)),
         time=tuple(np.cumsum(TIME_GROWTH ** np.arange(TIMES))),
     )
-
-
-def parse_radial_grid(text: str) -> Grid:
-    counts = re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text)
-    if not counts:
-        raise InputError(f"--grid is {text!r}; write the cells in z and r, such as 24x48.")
-    rows, rings = map(int, counts.groups())
-    if not (1 <= rows <= ROWS and LEAST_RINGS <= rings <= RINGS):
-        raise InputError(f"--grid is {text}; give z by r, from 1x{LEAST_RINGS} to {ROWS}x{RINGS}.")
-    return radial_grid(rows, rings)

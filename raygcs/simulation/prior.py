@@ -1,90 +1,114 @@
-"""Radial cases from Table 1 of the comparative study.
+"""A prior: each parameter's value, span or choices, read from YAML files."""
 
-Rock is drawn on the published grid and averaged onto the one asked for, so a seed and a
-realisation number name the same reservoir at every resolution.
-"""
+from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 
-from raygcs.physics.rock import porosity_from_permeability
-from raygcs.schema.case import Case, make_case
-from raygcs.schema.grid import Grid
-from raygcs.schema.radial_grid import radial_grid
-from raygcs.simulation.geology import PATTERNS
+from raygcs.errors import InputError, unknown
+from raygcs.files import shipped_or_own
+from raygcs.records import Record, Span, read_yaml
+from raygcs.simulation.parameters import LAYERED, RADIAL, Parameter
 
-SCALARS = {
-    "rate": (0.2, 2.0),
-    "initial_pressure": (100.0, 300.0),
-    "temperature": (35.0, 170.0),
-    "swi": (0.1, 0.3),
-    "vg_lambda": (0.3, 0.7),
+Kind = Literal["radial", "section", "box", "paired"]
+Values = Span | tuple[float, ...]  # a fixed value is a single choice
+
+DEFAULTS: dict[Kind, tuple[str, ...]] = {
+    "radial": ("radial",),
+    "section": ("box", "section"),
+    "box": ("box",),
+    "paired": ("box",),
 }
-UNIFORM = {"thickness": (12.5, 200.0), "log_perm_std": (0.2, 1.2)}
-LOG_UNIFORM = {"mean_perm": (20.0, 1000.0), "length_z": (5.0, 60.0), "length_r": (200.0, 20_000.0)}
-PATTERN_SHARES = (0.4, 0.25, 0.25, 0.1)
-MAX_MATERIALS, MAX_ANISOTROPY = 6, 150.0
-POROSITY_NOISE, LEAST_POROSITY = 0.005, 0.02
-LEAST_PERFORATION = 12.0  # m
-LEAST_ROW_SHARE = 0.05  # a thinner sliver only slows the simulator
+MAX_CHOICES = 1000
+SHALLOWEST = 30.0  # bar; the fluid tables begin a little below
+WATER_GRADIENT = 0.12  # bar/m, at most
 
 
-def draw_radial_case(grid: Grid, seed: int, realisation: int) -> Case:
-    rng = np.random.default_rng([seed, realisation])
-    scalars = {name: rng.uniform(*span) for name, span in SCALARS.items()}
-    drawn = {name: rng.uniform(*span) for name, span in UNIFORM.items()}
-    drawn |= {name: np.exp(rng.uniform(*np.log(span))) for name, span in LOG_UNIFORM.items()}
-    drawn["pattern"] = rng.choice(len(PATTERNS), p=PATTERN_SHARES)
-    drawn["materials"] = rng.integers(1, MAX_MATERIALS + 1).item()
-    drawn["perforation_length"] = rng.uniform(LEAST_PERFORATION, drawn["thickness"])
-    drawn["perforation_top"] = rng.uniform(0, drawn["thickness"] - drawn["perforation_length"])
+class Prior(Record):
+    values: dict[str, Values]
 
-    rock = _rock(rng, grid, drawn)
-    perforation = np.zeros(grid.shape, bool)
-    perforation[:, 0] = _open_rows(grid, drawn, rock["active"][:, 0])
-    parameters = {name: float(value) for name, value in drawn.items()}
-    return make_case(grid, scalars | rock | {"perforation": perforation}, realisation, parameters)
+    @property
+    def varied(self) -> list[str]:
+        return [k for k, v in self.values.items() if isinstance(v, Span) or len(v) > 1]
 
+    def extent(self, name: str) -> tuple[float, float]:
+        given = self.values[name]
+        return (given.low, given.high) if isinstance(given, Span) else (min(given), max(given))
 
-def _rock(rng: np.random.Generator, grid: Grid, drawn: dict[str, float]) -> dict[str, np.ndarray]:
-    fine = radial_grid()
-    z, r = fine.centres
-    pattern = PATTERNS[int(drawn["pattern"])](rng, z, r, drawn["length_z"], drawn["length_r"])
-    log_perm = np.log(drawn["mean_perm"]) + drawn["log_perm_std"] * pattern
-    porosity = porosity_from_permeability(np.exp(log_perm))
-    porosity = np.maximum(porosity + rng.normal(0, POROSITY_NOISE, fine.shape), LEAST_POROSITY)
-
-    # A material is a band of permeability with its own ratio of horizontal to vertical.
-    materials = int(drawn["materials"])
-    bands = np.quantile(log_perm[z < drawn["thickness"]], np.arange(1, materials) / materials)
-    log_ratio = rng.uniform(0, np.log(MAX_ANISOTROPY), materials)[np.digitize(log_perm, bands)]
-
-    z_edges, r_edges = (np.array(edges) for edges in grid.edges)
-    heights = _overlaps(np.minimum(z_edges, drawn["thickness"]), np.array(fine.edges[0]))
-    widths = _overlaps(r_edges, np.array(fine.edges[1]))
-    area = np.outer(heights.sum(axis=1), widths.sum(axis=1)).clip(min=1e-12)
-
-    def averaged(field: np.ndarray) -> np.ndarray:
-        return np.asarray(heights @ field @ widths.T / area)
-
-    # The base may cut a row. That row's rock is scaled by its share, as net-to-gross is.
-    share = (heights.sum(axis=1) / np.diff(z_edges))[:, None]
-    return {
-        "active": np.broadcast_to(share >= LEAST_ROW_SHARE, grid.shape),
-        "perm_h": share * np.exp(averaged(log_perm)),
-        "perm_v": share * np.exp(averaged(log_perm - log_ratio)),
-        "porosity": share * averaged(porosity),
-    }
+    def at(self, point: np.ndarray) -> dict[str, float]:
+        """`point` has a coordinate from 0 to 1 for each of `varied`."""
+        shares = dict(zip(self.varied, point.tolist(), strict=True))
+        return {name: _quantile(given, shares.get(name, 0)) for name, given in self.values.items()}
 
 
-def _open_rows(grid: Grid, drawn: dict[str, float], active: np.ndarray) -> np.ndarray:
-    """Rows whose rock is at least half perforated, and always the one perforated most."""
-    edges = np.minimum(grid.edges[0], drawn["thickness"])
-    interval = drawn["perforation_top"] + np.array([0, drawn["perforation_length"]])
-    opened = _overlaps(edges, interval)[:, 0] * active
-    return np.asarray(active & ((opened >= np.diff(edges) / 2) | (opened == opened.max())))
+def read_prior(kind: Kind, own: str | Path | None = None) -> Prior:
+    """The defaults, with whatever `own` sets in their place."""
+    table = RADIAL if kind == "radial" else LAYERED
+    values: dict[str, Values] = {}
+    for name in (*DEFAULTS[kind], *filter(None, [own])):
+        path = shipped_or_own(name, "priors", "prior")
+        for key, given in read_yaml(path).items():
+            if key not in table:
+                raise InputError(f"{path}: {unknown(f'{kind} parameter', str(key), list(table))}")
+            values[key] = _checked(given, table[key], f"{path}: {key}")
+    prior = Prior(values={name: values[name] for name in table})
+    (_require_patterns if kind == "radial" else _require_depth)(prior, path)
+    return prior
 
 
-def _overlaps(edges: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """The length that each cell of `edges` shares with each cell of `other`."""
-    shared = np.minimum.outer(edges[1:], other[1:]) - np.maximum.outer(edges[:-1], other[:-1])
-    return np.asarray(shared.clip(min=0))
+def _quantile(given: Values, share: float) -> float:
+    if not isinstance(given, Span):
+        return given[min(int(share * len(given)), len(given) - 1)]
+    low, high = np.log([given.low, given.high]) if given.log else (given.low, given.high)
+    value = low + (high - low) * share
+    return float(np.exp(value) if given.log else value)
+
+
+def _checked(given: Any, parameter: Parameter, place: str) -> Values:
+    if parameter.fixed and isinstance(given, dict | list):
+        raise InputError(f"{place} must be one number, the same in all cases.")
+    values: Values
+    if isinstance(given, dict):
+        values = Span.parse(given, place)
+        numbers = [values.low, values.high]
+    else:
+        listed = given if isinstance(given, list) else [given]
+        if not 0 < len(listed) <= MAX_CHOICES:
+            raise InputError(f"{place} must list from 1 to {MAX_CHOICES:,} values.")
+        values = tuple(numbers := [_number(value, place) for value in listed])
+    if parameter.whole and (isinstance(values, Span) or any(number % 1 for number in numbers)):
+        raise InputError(f"{place} must be a whole number, or a list of them such as [0, 1].")
+    for number in numbers:
+        if not parameter.low <= number <= parameter.high:
+            allowed = f"{parameter.low:g} to {parameter.high:g} {parameter.unit}".strip()
+            raise InputError(f"{place} has {number:g}; give values from {allowed}.")
+    return values
+
+
+def _number(value: Any, place: str) -> float:
+    try:
+        return float(value)  # YAML reads 1e3 as text
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(
+            f"{place} has {str(value)[:60]!r}. Give a number without its unit, a list of numbers, "
+            "or {low: …, high: …}."
+        ) from None
+
+
+def _require_patterns(prior: Prior, path: Path) -> None:
+    if not any(prior.extent(name)[0] for name in prior.values if name.endswith("_weight")):
+        raise InputError(f"{path}: every pattern's weight is 0. Give one of them more.")
+
+
+def _require_depth(prior: Prior, path: Path) -> None:
+    def largest(name: str) -> float:
+        return max(map(abs, prior.extent(name)))
+
+    dips = (np.tan(np.radians(largest(f"dip_{a}"))) * largest(f"size_{a}") / 2 for a in "xy")
+    rise = WATER_GRADIENT * (sum(dips) + largest("fold_amplitude"))
+    drop = largest("regional_gradient") * largest("size_x") / 2000
+    if (least := prior.extent("initial_pressure")[0] - rise - drop) < SHALLOWEST:
+        raise InputError(
+            f"{path}: with these dips and gradients the pressure at the crest can be {least:.0f} "
+            f"bar, below the least of {SHALLOWEST:g}. Raise initial_pressure, or lessen them."
+        )

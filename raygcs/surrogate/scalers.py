@@ -9,14 +9,15 @@ from torch import Tensor
 
 from raygcs.records import Record
 from raygcs.schema.case import Case
+from raygcs.schema.variables import VARIABLES
 from raygcs.uncertainty.moments import Moments
 
 Transform = Literal["none", "log", "asinh"]
 
 LOG_FLOOR = 1e-3  # mD or bar: seals and undisturbed pressure have no logarithm
 MAX_EXPONENT = 12.0  # keeps an untrained network's output finite
-Z_SCORED = ("perm_h", "perm_v", "porosity", "pressure_buildup", "z", "r", "time")
-LOGARITHMIC = ("perm_h", "perm_v", "r", "time")
+LOGARITHMIC = ("perm_h", "perm_v", "perm_y", "cell_volume", "entry_pressure", "r", "time")
+Z_SCORED = (*LOGARITHMIC, "porosity", "cell_depth", "pressure_buildup", "z", "y", "x")
 
 
 class Scaler(Record):
@@ -75,5 +76,5 @@ def _values(case: Case, name: str) -> np.ndarray:
     positions = dict(zip(case.grid.axes, case.grid.centres, strict=True), time=case.grid.time)
     if name in positions:
         return np.array(positions[name])
-    values = case[name][..., case["active"]] if np.ndim(case[name]) else case[name]
+    values = case[name][..., case["active"]] if VARIABLES[name].in_space else case[name]
     return np.array(values, np.float32).ravel()

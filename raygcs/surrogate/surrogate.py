@@ -1,6 +1,6 @@
 """A network with its scalers: cases in, physical units out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,8 +18,9 @@ from raygcs.schema.case import Case
 from raygcs.schema.grid import Grid
 from raygcs.schema.variables import VARIABLES
 from raygcs.surrogate import CARD, WEIGHTS, sampling
-from raygcs.surrogate.batch import Batch, make_batch, static_channels
+from raygcs.surrogate.batch import Batch, make_batch
 from raygcs.surrogate.card import Card
+from raygcs.surrogate.channels import scaled_inputs, static_channels, time_channels
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -35,9 +36,10 @@ class Surrogate:
         """With untrained weights, on a GPU if this process sees one."""
         self.card, self.config, self.grid = card, card.config, card.grid
         self.device = device or torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        shape, channels = (*self.grid.shape, len(self.grid.time)), len(static_channels(self.grid))
+        self.inputs, shape = scaled_inputs(card.scalers), (*self.grid.shape, len(self.grid.time))
+        channels = len(static_channels(self.grid, self.inputs)), len(time_channels(self.inputs))
         build = network_class(self.config.model)
-        self.network = build(self.config, shape, (channels, 1), len(self.config.targets))
+        self.network = build(self.config, shape, channels, len(self.config.targets))
         self.network.to(self.device).eval()
 
     @classmethod
@@ -103,16 +105,26 @@ class Surrogate:
 
     def require_grid(self, grid: Grid, place: object = "the case") -> None:
         if not self.grid.matches(grid):
-            other = str(grid) if str(grid) != str(self.grid) else "other edges or times"
             raise InputError(
-                f"{place} has {other}; the surrogate serves only its training grid of "
-                f"{self.grid}. Train one on this grid."
+                f"{place} has {grid.unlike(self.grid)}; the surrogate serves only its training "
+                f"grid of {self.grid}. Train one on this grid."
+            )
+
+    def require_inputs(self, names: Collection[str], place: object = "the case") -> None:
+        given = scaled_inputs(names)
+        if missing := [name for name in self.inputs if name not in given]:
+            raise InputError(f"{place} lacks {', '.join(missing)}, which the surrogate needs.")
+        if extra := [name for name in given if name not in self.inputs]:
+            raise InputError(
+                f"{place} has {', '.join(extra)}, which the surrogate was trained without and "
+                "would ignore. Leave that out, or train one on such cases."
             )
 
     def batch(self, cases: Sequence[Case], with_truth: bool = False) -> Batch:
         for case in cases:
             if case.grid != self.grid:
                 self.require_grid(case.grid)
+            self.require_inputs(case.values)
         truth = self.config.targets if with_truth else ()
         return make_batch(cases, self.card.scalers, self.config.exact, truth, self.device)
 
@@ -145,6 +157,7 @@ class Surrogate:
             "network": self.config.model,
             "parameters": self.network.parameter_count,
             "targets": list(self.config.targets),
+            "geometry": self.grid.geometry,
             "grid": list(self.grid.shape),
             "times": len(self.grid.time),
             "config": self.config.model_dump(mode="json") | card.training,

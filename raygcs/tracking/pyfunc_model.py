@@ -9,7 +9,7 @@ from mlflow.pyfunc.model import PythonModel
 
 from raygcs.errors import InputError
 from raygcs.schema.case import make_case
-from raygcs.schema.variables import INPUTS
+from raygcs.schema.variables import inputs_among
 from raygcs.surrogate.surrogate import Surrogate
 
 
@@ -19,11 +19,12 @@ class SurrogateModel(PythonModel):
 
     # The hint is for MLflow: from any truer one it infers a schema that refuses arrays.
     def predict(self, context: Any, model_input: np.ndarray, params: Any = None) -> dict[str, Any]:
-        """The inputs of an array file, by name, to each field as (case, time, z, r)."""
-        arrays = {name: np.asarray(model_input[name]) for name in INPUTS if name in model_input}
+        """The inputs of an array file, by name, to each field as (case, time, *space)."""
+        arrays = {name: np.asarray(model_input[name]) for name in inputs_among(model_input)}
         counts = {array.shape[:1] for array in arrays.values()}
         if len(counts) != 1 or counts & {(), (0,)}:
-            raise InputError(f"Give {', '.join(INPUTS)}, each with one entry for each case.")
+            needed = ", ".join(("active", *self._surrogate.inputs))
+            raise InputError(f"Give {needed}, each with one entry for each case.")
         cases = (
             make_case(
                 self._surrogate.grid, dict(zip(arrays, values, strict=True)), place=f"case={i}"

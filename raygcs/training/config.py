@@ -7,10 +7,10 @@ from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from raygcs.errors import InputError
+from raygcs.errors import InputError, unknown
 from raygcs.nn.config import LossConfig
 from raygcs.nn.models import network_class
-from raygcs.records import parse_yaml, unknown
+from raygcs.records import parse_yaml
 from raygcs.surrogate.config import SurrogateConfig
 
 Preset = Literal["paper"]

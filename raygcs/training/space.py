@@ -1,34 +1,17 @@
 """A search space: which config keys vary, over what, and how long a trial may run."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from raygcs.errors import InputError
-from raygcs.files import local_path
-from raygcs.records import Record, read_yaml, unknown
+from raygcs.files import shipped_or_own
+from raygcs.records import Record, Span, read_yaml
 from raygcs.training.config import BUDGETS, Config, Preset, layered, with_preset
 
-PACKAGE = Path(__file__).parents[1]
-# Inside the package in a wheel, beside it in a checkout.
-SHIPPED = next(p for p in (PACKAGE / "tune_spaces", PACKAGE.parent / "tune_spaces") if p.is_dir())
 MAX_CHOICES = 1000
 UNSEARCHABLE = ("targets", *BUDGETS)  # trials that differed in these could not be ranked
-
-
-class Span(Record):
-    low: float
-    high: float
-    log: bool = False
-
-    @model_validator(mode="after")
-    def _is_a_span(self) -> Self:
-        if self.low >= self.high:
-            raise ValueError("low must be below high")
-        if self.log and self.low <= 0:
-            raise ValueError("a log scale cannot reach zero; list the values, as in [0, 0.01, 1]")
-        return self
 
 
 class Rungs(Record):
@@ -71,12 +54,7 @@ class Space(Record):
 
 
 def space_path(name: str | Path) -> Path:
-    shipped = sorted(path.stem for path in SHIPPED.glob("*.yaml"))
-    if str(name) in shipped:
-        return SHIPPED / f"{name}.yaml"
-    if not local_path(name).is_file():
-        raise InputError(f"No such file, and {unknown('search space', str(name), shipped)}")
-    return local_path(name)
+    return shipped_or_own(name, "tune_spaces", "search space")
 
 
 def read_space(path: Path, overrides: dict[str, Any]) -> Space:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from raygcs import progress
 from raygcs.data.dataset import Dataset
-from raygcs.surrogate.batch import static_channels
 from raygcs.surrogate.card import Card
+from raygcs.surrogate.channels import scaled_inputs
 from raygcs.surrogate.config import SurrogateConfig
 from raygcs.surrogate.scalers import Scaler, fit_scalers
 from raygcs.training.config import Config
@@ -48,6 +48,6 @@ class Task:
 
 
 def _scalers(config: Config, train: Dataset) -> dict[str, Scaler]:
-    names = (*static_channels(train.grid), "time", *config.targets)
+    names = (*scaled_inputs(train.variables), *train.grid.axes, "time", *config.targets)
     cases = progress.counted("Reading", train, len(train))
     return fit_scalers(cases, names, config.pressure_transform)

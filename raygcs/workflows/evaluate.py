@@ -26,6 +26,7 @@ def evaluate(
 
     surrogate = load(model)
     surrogate.require_grid(cases.grid, cases.folder)
+    surrogate.require_inputs(cases.variables, cases.folder)
     cases = cases.with_outputs(surrogate.config.targets)
     scores = score(surrogate, progress.counted("Scoring", cases, len(cases)))
     return {"data": str(cases.folder), "cases": len(cases), "scores": {split: scores}}

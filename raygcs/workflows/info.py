@@ -36,5 +36,5 @@ def describe_dataset(data: Dataset) -> dict[str, Any]:
         "fingerprint": manifest.fingerprint,
         "version": manifest.version,
         "command": manifest.source.get("command"),
-        "rejected": dict(Counter(run["reason"] for run in manifest.source.get("rejected", []))),
-    }
+        "rejected": dict(Counter(run["reason"] for run in manifest.rejected)),
+    } | ({"sections": str(sections.folder)} if (sections := data.sections) else {})

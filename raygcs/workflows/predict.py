@@ -18,6 +18,7 @@ def predict(
     *,
     out: str | Path,
     split: Split | None = None,
+    derived: bool = False,
     overwrite: bool = False,
 ) -> dict[str, Any]:
     """Write a surrogate's fields for some cases to a NetCDF file.
@@ -29,8 +30,10 @@ def predict(
         input: A dataset or an array file; it needs no outputs. Left out, the bundled sample.
         out: The NetCDF file.
         split: Of a dataset. Left out, all cases.
+        derived: Add plume extent, peak build-up, vertical averages and CO2 masses.
         overwrite: Replace the file if it exists.
     """
+    from raygcs.data.derived import with_derived
     from raygcs.data.labelled import write_netcdf
 
     path = unused_netcdf(out, overwrite)
@@ -43,7 +46,10 @@ def predict(
         cases = open_dataset(input).split(split).with_outputs([])
         splits = cases.splits
     surrogate = load(model)
-    surrogate.require_grid(cases.grid, input or "the bundled sample")
+    surrogate.require_grid(cases.grid, place := input or "the bundled sample")
+    surrogate.require_inputs(cases.variables, place)
     records = progress.counted("Predicting", surrogate.predict_many(cases), len(cases))
-    write_netcdf(path, cases.grid, len(cases), records, splits)
+    write_netcdf(
+        path, cases.grid, len(cases), with_derived(records) if derived else records, splits
+    )
     return {"file": str(path), "cases": len(cases)}

@@ -1,42 +1,74 @@
 """`raygcs simulate`"""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from raygcs import progress
 from raygcs.data.dataset import open_dataset
-from raygcs.errors import require_range
+from raygcs.errors import InputError, require_range, unknown
+from raygcs.files import output_path
+from raygcs.simulation.design import Design
+from raygcs.simulation.prior import Kind, read_prior
 from raygcs.workflows.info import describe_dataset
 
 MAX_CASES = 1_000_000
 
 
 def simulate(
-    geometry: Literal["radial"], *, cases: int, out: str | Path, grid: str = "24x48", seed: int = 0
+    geometry: Kind,
+    *,
+    cases: int,
+    out: str | Path,
+    grid: str | None = None,
+    fine_grid: str | None = None,
+    prior: str | Path | None = None,
+    design: Design = "latin",
+    seed: int = 0,
+    append: bool = False,
 ) -> dict[str, Any]:
     """Draw reservoirs and run OPM Flow on each. Repeat the command to resume it.
 
     Example: `raygcs simulate radial --cases 200 --grid 24x48 --out runs/radial`
 
     Args:
-        geometry: One vertical well in a radially symmetric aquifer.
+        geometry: One well in a radially symmetric aquifer; a vertical section, or a box, of
+            layered aquifers; or a box and a section of each realisation.
         cases: Good runs to keep. A rejected run is recorded and replaced.
         out: The dataset's folder.
-        grid: Cells in z by cells in r, up to 96x200.
-        seed: The same seed draws the same reservoirs, on any grid.
+        grid: Cells in z by r, z by x, or z by y by x. Left out, 24x48, 20x100 or 10x24x24.
+        fine_grid: Simulate on this grid, and store on --grid with the mass conserved.
+        prior: A YAML file of the parameters to change, or depleted_gas, fractured_carbonate or
+            tilted.
+        design: A Latin hypercube; independent draws; or a Latin hypercube and then a fifth of the
+            runs where plume extent and peak pressure change fastest.
+        seed: The same seed and options draw the same reservoirs, on any grid.
+        append: Add the cases to the dataset at --out.
     """
-    from raygcs.schema.radial_grid import parse_radial_grid
-    from raygcs.simulation.campaign import Campaign, Plan
+    from raygcs.simulation.campaign import Campaign
     from raygcs.simulation.flow import require_flow
+    from raygcs.simulation.grids import parse_shape
+    from raygcs.simulation.plan import GEOMETRIES, Plan
 
     require_range("--cases", cases, 1, MAX_CASES)
     require_range("--seed", seed, 0, 2**32)
-    shape = "x".join(map(str, parse_radial_grid(grid).shape))
-    plan = Plan.parse(
-        {"geometry": geometry, "cases": cases, "grid": shape, "seed": seed}, "simulate"
-    )
+    if geometry not in GEOMETRIES:
+        raise InputError(unknown("geometry", geometry, list(GEOMETRIES)))
+    folder, own = output_path(out), GEOMETRIES[geometry][0]
+    values = {
+        "kind": geometry,
+        "cases": cases,
+        "shape": parse_shape(grid, own),
+        "fine_shape": fine_grid and parse_shape(fine_grid, own, "--fine-grid"),
+        "seed": seed,
+        "design": design,
+        "prior": read_prior(geometry, prior),
+        "prior_name": prior and Path(prior).name,
+        "least_wells": open_dataset(folder).grid.wells if append else 0,
+    }
+    plan = Plan.parse(values, "simulate")
+    plan.require_runnable()
     require_flow()
-    campaign = Campaign(out, plan)
+    campaign = Campaign(folder, plan, append)
 
     if not campaign.finished:
         from raygcs.cluster.session import connected
@@ -48,4 +80,4 @@ def simulate(
                     campaign.record(run)
                     update(len(campaign.good), f"{len(campaign.rejected)} rejected")
     campaign.finish()
-    return describe_dataset(open_dataset(campaign.folder))
+    return describe_dataset(open_dataset(folder))

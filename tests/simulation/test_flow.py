@@ -6,12 +6,12 @@ import pytest
 from scipy.special import exp1
 
 import raygcs
-from raygcs.physics.fluids import co2_density, fluids_at, water_density
-from raygcs.physics.radial_flow import pressure_radii
+from raygcs.physics.conductance import pressure_radii
+from raygcs.physics.fluids import TABLE_PRESSURES, co2_density, fluids_at, water_density
 from raygcs.schema.radial_grid import radial_grid
-from raygcs.simulation import deck
-from raygcs.simulation.flow import judge, run_flow
-from raygcs.simulation.prior import draw_radial_case
+from raygcs.simulation.flow import run_flow
+from raygcs.simulation.plan import Plan
+from raygcs.simulation.rejection import judge
 
 needs_flow = pytest.mark.skipif(not find_spec("opm"), reason="OPM Flow needs Linux on x86-64")
 
@@ -40,7 +40,7 @@ def mass_error(case):
 @needs_flow
 def test_buildup_beyond_the_plume_follows_theis():
     case = uniform(radial_grid(1, 100), permeability=100, rate=0.05)
-    fluids = fluids_at(deck.TABLE_PRESSURES, 60)
+    fluids = fluids_at(TABLE_PRESSURES, 60)
     result = run_flow(case, replace(fluids, solubility=1e-6 * fluids.solubility))
 
     near = fluids_at(np.array([205.0, 210, 215]), 60)  # at mid-depth
@@ -60,7 +60,7 @@ def test_buildup_beyond_the_plume_follows_theis():
 
 @needs_flow
 def test_a_fresh_run_holds_the_co2_that_was_injected():
-    result = run_flow(draw_radial_case(radial_grid(12, 24), 3, 0))
+    result = run_flow(Plan.default("radial", (12, 24), 3).draw(0)[0])
     assert np.abs(mass_error(result)).max() < 0.005
     assert result["dissolved"].max() > 20
     assert (result["well_pressure"] > result["initial_pressure"]).all()
@@ -78,7 +78,7 @@ def test_the_sample_is_what_its_command_makes():
     assert sample.manifest.source["command"].endswith("--grid 16x32 --seed 0")
     assert sum(file.stat().st_size for file in sample.folder.iterdir()) <= 8_000_000
     stored = sample[-1]
-    again = run_flow(draw_radial_case(radial_grid(16, 32), 0, stored.realisation))
+    again = run_flow(Plan.default("radial", (16, 32), 0).draw(stored.realisation)[0])
     for name in stored.values:
         np.testing.assert_allclose(again[name], stored[name], rtol=0.01, atol=0.05, err_msg=name)
 
@@ -92,7 +92,7 @@ def test_a_well_held_at_its_limit_is_rejected():
 
 @needs_flow
 def test_a_crash_and_a_hang_are_recorded_as_failures():
-    case, fluids = uniform(radial_grid(2, 16), 100, 1), fluids_at(deck.TABLE_PRESSURES, 60)
+    case, fluids = uniform(radial_grid(2, 16), 100, 1), fluids_at(TABLE_PRESSURES, 60)
     crashed = run_flow(case, replace(fluids, co2_density=fluids.co2_density * np.nan))
     assert crashed.reason == "failed"
     assert "did not finish" in run_flow(case, time_limit=0.01).detail
@@ -102,7 +102,7 @@ def test_a_run_that_loses_mass_is_rejected():
     case = uniform(radial_grid(2, 16), 100, 1)
     days = np.array(case.grid.time)
     injected = 1e9 / 1.868 * days / 365.25
-    summary = {"TIME": days, "FGIT": injected, "FGIP": injected, "WBHP": np.full(24, 250)}
+    summary = {"TIME": days, "FGIT": injected, "FGIP": injected, "WBHP:W1": np.full(24, 250)}
     assert judge(case, summary) is None
     for in_place in (0.99 * injected, np.nan * injected):
         assert judge(case, summary | {"FGIP": in_place}).reason == "lost_mass"

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from raygcs.errors import InputError
-from raygcs.schema.radial_grid import parse_radial_grid, radial_grid
-from raygcs.simulation.geology import gaussian
-from raygcs.simulation.prior import draw_radial_case
+from raygcs.schema.radial_grid import radial_grid
+from raygcs.simulation.grids import parse_shape
+from raygcs.simulation.plan import Plan
+from raygcs.simulation.radial_patterns import gaussian
 
 TABLE_1 = {
     "rate": (0.2, 2),
@@ -17,7 +18,7 @@ TABLE_1 = {
 
 @pytest.fixture(scope="module")
 def cases():
-    return [draw_radial_case(radial_grid(16, 32), 5, i) for i in range(300)]
+    return [Plan.default("radial", (16, 32), 5).draw(i)[0] for i in range(300)]
 
 
 def test_the_finest_grid_is_the_published_one():
@@ -48,7 +49,7 @@ def test_the_well_is_open_in_one_interval_of_the_first_ring(cases):
 
 def test_thickness_is_not_tied_to_rows_and_a_reservoir_is_the_same_on_any_grid(cases):
     for coarse in cases[:20]:
-        fine = draw_radial_case(radial_grid(), 5, coarse.realisation)
+        fine = Plan.default("radial", (96, 200), 5).draw(coarse.realisation)[0]
         pores = [(case["porosity"] * case.grid.volumes).sum() for case in (coarse, fine)]
         assert pores[0] == pytest.approx(pores[1], rel=0.04)
         assert coarse["rate"] == fine["rate"]
@@ -64,4 +65,4 @@ def test_the_gaussian_field_has_its_stated_correlation():
 @pytest.mark.parametrize("text", ["97x200", "16x201", "0x8", "16", "4x4x4", "ax8"])
 def test_an_impossible_grid_is_refused(text):
     with pytest.raises(InputError, match="--grid"):
-        parse_radial_grid(text)
+        parse_shape(text, "radial")

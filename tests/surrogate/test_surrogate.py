@@ -8,9 +8,8 @@ import xarray as xr
 
 import raygcs
 from raygcs.errors import InputError
-from raygcs.schema.radial_grid import radial_grid
-from raygcs.schema.variables import INPUTS
-from raygcs.simulation.prior import draw_radial_case
+from raygcs.schema.variables import REQUIRED
+from raygcs.simulation.plan import Plan
 from raygcs.surrogate.sampling import dropout_noise
 
 
@@ -43,7 +42,9 @@ def test_a_prediction_is_labelled_bounded_and_nan_outside(trained, small):
 
 def test_a_prediction_depends_on_neither_batch_mates_nor_the_truth(trained, small):
     for case, fields in trained.predict_many(small):
-        alone = trained.predict(replace(case, values={name: case[name] for name in INPUTS}))
+        alone = trained.predict(
+            replace(case, values={name: case[name] for name in REQUIRED["radial"]})
+        )
         expected = np.where(case["active"], fields["pressure_buildup"], np.nan)
         np.testing.assert_allclose(alone.pressure_buildup, expected, rtol=1e-4, atol=1e-4)
 
@@ -67,7 +68,7 @@ def test_truncated_weights_are_named(trained_folder, tmp_path):
 
 def test_another_grid_is_refused(trained, small):
     with pytest.raises(InputError, match="8×32 cells.*16×32 cells"):
-        trained.predict(draw_radial_case(radial_grid(8, 32), 0, 0))
+        trained.predict(Plan.default("radial", (8, 32), 0).draw(0)[0])
     later = small.grid.model_copy(update={"time": tuple(2 * t for t in small.grid.time)})
     with pytest.raises(InputError, match="other edges or times"):
         trained.predict(replace(small[0], grid=later))

@@ -1,0 +1,1 @@
+"""Simulator results in ECLIPSE's binary format."""
