@@ -1,13 +1,19 @@
-"""python -m benchmarks [epoch] [job] [scale] [skipping]: by default all. Needs an idle machine."""
+"""python -m benchmarks [epoch] [job] [scale] [simulate] [skipping]: by default all, when idle."""
 
 import os
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import epoch, job, scale, skipping
+from benchmarks import epoch, job, scale, simulate, skipping
 
-PARTS = {"epoch": epoch.run, "job": job.run, "scale": scale.run, "skipping": skipping.run}
+PARTS = {
+    "epoch": epoch.run,
+    "job": job.run,
+    "scale": scale.run,
+    "simulate": simulate.run,
+    "skipping": skipping.run,
+}
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"Unknown benchmark {unknown.pop()!r}. Choose from: {', '.join(PARTS)}.")

@@ -3,7 +3,8 @@
 # A value is a number, a list of equally likely numbers, or a span that is uniform, or log-uniform
 # with `log: true`. A file given to --prior needs only the lines that it changes.
 
-# The 18 parameters of the paper's Table 2, in our units.
+# The 18 parameters of Table 2 in "Dimension-Adaptive Machine Learning for Efficient Uncertainty
+# Quantification in Geological Carbon Storage Models", in our units.
 aquifer_perm: {low: 10.13, high: 1013, log: true}      # mD, the geometric mean
 aquitard_perm: {low: 0.01013, high: 1.013, log: true}  # mD
 log_perm_variance: {low: 0.5, high: 2}                 # of ln k

@@ -108,7 +108,8 @@ def _files_at(path: Path) -> list[Path]:
     if files := [file for file in path.iterdir() if NAME.fullmatch(file.name.lower())]:
         return files
     raise InputError(
-        f"{path} holds none of the public set's files, {NAMES}. Name other files one by one."
+        f"{path} holds none of the public set's files, {NAMES}, and no run with an .EGRID file. "
+        "Name array files one by one."
     )
 
 

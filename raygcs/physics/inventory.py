@@ -39,18 +39,20 @@ class Inventory:
     def gaseous_masses(self, saturation: np.ndarray) -> dict[str, np.ndarray]:
         """Mt at each time. Residual is what would stay if brine returned now; of the rest,
         structural is what fits in the traps that it lies in, and mobile is what is left."""
-        case = self._case
+        case, capacity = self._case, self.capacity(saturation)
+        total = {"gaseous_co2": _megatonnes(capacity * saturation)}
+        if "swi" not in case:  # without rock curves the split is unknown
+            return total
         highest, initial = np.maximum.accumulate(saturation), case.get("initial_saturation", 0)
         residual = np.minimum(saturation, rock.residual_saturation(case, highest, initial))
-        room = trap_shares(case) * (1 - case.get("swi", 0) - residual).clip(min=0)
+        room = trap_shares(case) * (1 - case["swi"] - residual).clip(min=0)
         structural = np.minimum(saturation - residual, room)
         parts = {
             "mobile_mass": saturation - residual - structural,
             "structural_mass": structural,
             "residual_mass": residual,
         }
-        capacity = self.capacity(saturation)
-        return {name: _megatonnes(capacity * part) for name, part in parts.items()}
+        return total | {name: _megatonnes(capacity * part) for name, part in parts.items()}
 
     def dissolved_mass(self, dissolved: np.ndarray) -> np.ndarray:
         return _megatonnes(self.pore_volumes * dissolved)

@@ -41,7 +41,7 @@ def capillary_pressure(case: Case, saturation: np.ndarray, entry: Values) -> np.
 
 def residual_saturation(case: Case, highest: Values, initial: Values) -> np.ndarray:
     """What stays behind when brine returns to rock that has held `highest` (Land 1968)."""
-    room, residual = 1 - float(case.get("swi", 0)), float(case.get("sgr", 0))
+    room, residual = 1 - float(case["swi"]), float(case.get("sgr", 0))
     gained = np.maximum(highest - initial, 0)
     lost = (room - residual) * gained / np.maximum(room - initial, 1e-9)
     return np.asarray(initial + residual * gained / np.maximum(residual + lost, 1e-9))

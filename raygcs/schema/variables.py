@@ -108,6 +108,7 @@ VARIABLES = {
 DERIVED = {
     "plume_extent": _series("plume extent", "m"),
     "peak_buildup": _series("peak pressure build-up", "bar"),
+    "gaseous_co2": _series("CO₂ that is not dissolved", "Mt"),
     "mobile_mass": _series("mobile CO₂", "Mt"),
     "structural_mass": _series("structurally trapped CO₂", "Mt"),
     "residual_mass": _series("residually trapped CO₂", "Mt"),

@@ -1,10 +1,10 @@
 """The runs of one `simulate` command, kept on disk so that repeating the command resumes it."""
 
-import shutil
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import count, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -109,7 +109,9 @@ class Campaign:
                 append_cases(open_dataset(folder), cases, self._splits(), source)
             else:
                 write_dataset(folder, cases, self._splits(), source)
-        shutil.rmtree(self._runs, ignore_errors=True)
+        if self._runs.exists():  # moved first, so that half of it is never taken for a campaign
+            with TemporaryDirectory(prefix=".", dir=self.folder) as discarded:
+                self._runs.rename(Path(discarded, UNFINISHED))
 
     def _begin_after(self, data: Dataset) -> None:
         if (data.sections is not None) != (self.plan.kind == "paired"):

@@ -43,7 +43,7 @@ def run_flow(
             path.write_text(deck(domain, fluids))
             if trouble := run_deck(path, time_limit):
                 return failed(trouble)
-            results = FlowResults(domain, RunFiles(path.with_suffix("")))
+            results = FlowResults(domain, RunFiles.beside(path))
         if rejection := judge(case, results.summary, results.initial_gas):
             return rejection
         values = {**case.values, **results.outputs(case)}

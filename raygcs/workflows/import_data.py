@@ -83,7 +83,8 @@ def _opened(paths: list[Path], wells: int) -> "list[ArrayFile] | list[Ensemble] 
     if any(found := [runs_at(path) for path in paths]):
         for path in (path for path, runs in zip(paths, found, strict=True) if not runs):
             raise InputError(f"{path} holds no ECLIPSE-format run, as the other sources do.")
-        return [Ensemble(list(dict.fromkeys(chain(*found))), wells)]
+        once_each = {run.base.resolve(): run for run in chain(*found)}
+        return [Ensemble(list(once_each.values()), wells)]
     if not any(path.is_dir() or path.suffix.lower() == ".pt" for path in paths):
         return [ArrayFile(path) for path in paths]
     from raygcs.data.public_set import PublicSet  # loads torch

@@ -73,6 +73,11 @@ def test_mass_is_pores_times_density_and_is_split_by_lands_rule(plain_layers):
     assert half_full.residual_mass[0] / whole == pytest.approx(land, rel=0.002)
     assert "dissolved_mass" not in found and not found.structural_mass.any()
 
+    no_curves = replace(case, values={k: v for k, v in case.values.items() if k != "swi"})
+    unsplit = raygcs.derive(no_curves, filled(case, history, buildup=20))
+    assert "residual_mass" not in unsplit
+    np.testing.assert_allclose(unsplit.gaseous_co2, found.mobile_mass + found.residual_mass)
+
 
 def test_predicted_fields_go_through_the_same_code(trained, small):
     case = small[0]

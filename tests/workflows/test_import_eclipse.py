@@ -216,11 +216,12 @@ def test_a_run_without_wells_or_summary_is_a_case(tmp_path):
     assert case["rate"] == 0 and not case["perforation"].any() and "well_share" not in case
 
 
-def test_a_folder_is_read_in_the_order_of_its_numbers_whatever_the_case_of_its_names(
-    copied, tmp_path
-):
+def test_a_folder_is_read_in_the_order_of_its_numbers_however_it_was_copied(copied, tmp_path):
     for path in list((copied / "realization-2").rglob("SITE.*")):
         path.rename(path.with_name(path.name.lower()))
+    (copied / "realization-0/model/._SITE.EGRID").write_text("what macOS leaves on a copy")
+    (copied / "realization-1").rename(tmp_path / "elsewhere")
+    (copied / "realization-1").symlink_to(tmp_path / "elsewhere")
     data = imported(copied, tmp_path)
     rates = [case["achieved_rate"][0, 0] / MT_PER_YEAR for case in data]
     np.testing.assert_allclose(rates, [20_000, 21_000, 22_000, 30_000], rtol=1e-4)
@@ -253,6 +254,18 @@ def test_runs_that_disagree_are_named(copied, tmp_path, change, message):
 def test_an_ensemble_goes_from_import_to_a_trained_surrogate(ensemble, tmp_path, command):
     data, model = tmp_path / "data", tmp_path / "model"
     assert command("import", ensemble, "--out", data, "--json")["cases"] == 4
-    command("train", "--model", "fno", "--data", data, "--epochs", 60, "--out", model)
+    command(
+        "train",
+        "--model",
+        "fno",
+        "--data",
+        data,
+        "--epochs",
+        150,
+        "--set",
+        "modes=2",
+        "--out",
+        model,
+    )
     scores = command("evaluate", model, "--data", data, "--split", "train", "--json")["scores"]
     assert scores["train"]["pressure_buildup_r2"] > 0.8

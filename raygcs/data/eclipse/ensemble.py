@@ -1,6 +1,8 @@
 """Runs on one grid and one set of report days, as checked cases."""
 
+import glob
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from os.path import commonpath
@@ -24,13 +26,18 @@ OIL, GAS, PHASES = 1, 4, 14  # bits of one entry in INTEHEAD
 
 def runs_at(path: Path) -> list[RunFiles]:
     """The run that a file belongs to, or all under a folder, with `real-2` before `real-10`."""
-    files = path.rglob("*") if path.is_dir() else [path]
-    bases = {file.with_suffix("") for file in files if file.suffix.upper() in RESULTS}
+    if path.is_file():
+        return [RunFiles.beside(path)] if path.suffix.upper() in (*RESULTS, ".DATA") else []
+    by_base = defaultdict(list)
+    # Unlike Path.rglob, this follows links to folders and skips hidden files.
+    for name in sorted(glob.glob("**/*", root_dir=path, recursive=True), key=_by_number):  # noqa: PTH207
+        by_base[(path / name).with_suffix("")].append(path / name)
+    runs = (RunFiles(base, tuple(paths)) for base, paths in by_base.items())
+    return [run for run in runs if any(file.suffix.upper() in RESULTS for file in run.paths)]
 
-    def by_number(base: Path) -> str:
-        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(base))
 
-    return [RunFiles(base) for base in sorted(sorted(bases), key=by_number)]
+def _by_number(name: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
 
 
 class Ensemble:

@@ -1,5 +1,6 @@
 """The files of one run, and their arrays by keyword."""
 
+import glob
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -23,6 +24,12 @@ HOW_TO_GET = {
 @dataclass(frozen=True)
 class RunFiles:
     base: Path  # without a suffix
+    paths: tuple[Path, ...]  # all that have that base
+
+    @classmethod
+    def beside(cls, path: Path) -> "RunFiles":
+        alike = path.parent.glob(f"{glob.escape(path.stem)}.*")
+        return cls(path.with_suffix(""), tuple(sorted(p for p in alike if p.stem == path.stem)))
 
     def __str__(self) -> str:
         return str(self.base)
@@ -30,9 +37,8 @@ class RunFiles:
     def find(self, suffix: str) -> list[Path]:
         """The file, in either case. A deck without UNIFOUT gets one for each step instead."""
         by_step = {".UNRST": r"\.X\d{4}", ".UNSMRY": r"\.S\d{4}"}.get(suffix, re.escape(suffix))
-        beside = sorted(path for path in self.base.parent.iterdir() if path.stem == self.base.name)
-        whole = [path for path in beside if path.suffix.upper() == suffix]
-        return whole[:1] or [path for path in beside if re.fullmatch(by_step, path.suffix.upper())]
+        whole = [path for path in self.paths if path.suffix.upper() == suffix]
+        return whole[:1] or [p for p in self.paths if re.fullmatch(by_step, p.suffix.upper())]
 
     def require(self, suffix: str) -> list[Path]:
         if not (paths := self.find(suffix)):
