@@ -27,7 +27,7 @@ def plume_extent(case: Case, saturation: np.ndarray) -> np.ndarray:
         reach = np.array(case.grid.edges[1][1:])
     else:
         first = gained[footprint.reshape(len(gained), -1).any(axis=1).argmax()]
-        strongest = np.unravel_index(first.argmax(), first.shape)
+        strongest = np.argwhere(first == first.max())[0].tolist()
         origins = np.argwhere(case["perforation"].any(axis=0)).tolist() or [strongest]
         reach = reduce(np.minimum, (_farthest_corners(case, origin) for origin in origins))
     return np.asarray((footprint * reach).reshape(len(gained), -1).max(axis=1))

@@ -25,8 +25,8 @@ class Grid(Record):
     geometry: Geometry = "radial"
     edges: tuple[tuple[float, ...], ...]
     time: tuple[float, ...]
-    width: float = Field(1, gt=0)  # m, of a section
-    wells: int = Field(0, ge=0, le=MAX_WELLS)  # the well axis's length; at 0 there is no such axis
+    width: float = Field(default=1, gt=0)  # m, of a section
+    wells: int = Field(default=0, ge=0, le=MAX_WELLS)  # the well axis's length; 0 for no such axis
 
     @model_validator(mode="after")
     def _is_ordered(self) -> Self:

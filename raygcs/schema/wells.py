@@ -37,7 +37,8 @@ def with_shut_in_pressure(case: Case, flowing: np.ndarray, pressure: np.ndarray)
     """A shut well reports 0. There, `flowing` (time, well) gets the rock's pressure."""
     filled = np.array(flowing)
     for well, cell in top_cells(case).items():
-        filled[:, well] = np.where(flowing[:, well] > 0, flowing[:, well], pressure[:, *cell])
+        in_rock = np.moveaxis(pressure, 0, -1)[cell]
+        filled[:, well] = np.where(flowing[:, well] > 0, flowing[:, well], in_rock)
     return filled
 
 

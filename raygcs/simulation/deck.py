@@ -59,7 +59,7 @@ GRID
 EDIT
 {fields(PORV=case.pore_volumes, **links)}
 PROPS
-{keyword("ROCK", [case["initial_pressure"], rock.ROCK_COMPRESSIBILITY])}
+{keyword("ROCK", [float(case["initial_pressure"]), rock.ROCK_COMPRESSIBILITY])}
 {fluid_tables(fluids, float(case["initial_pressure"]))}
 {tables}
 REGIONS

@@ -18,4 +18,4 @@ def fracture_permeability(
     points = middles + direction * length * ((np.arange(POINTS) + 0.5) / POINTS - 0.5)
     each = drawn["fracture_conductivity"] * length / POINTS / np.outer(np.diff(y), np.diff(x))
     weights = (np.repeat(share, POINTS) for share in (np.ones(count), *direction**2))
-    return [each * np.histogram2d(*points.reshape(2, -1), (y, x), weights=w)[0] for w in weights]
+    return [each * np.histogramdd(points.reshape(2, -1).T, (y, x), weights=w)[0] for w in weights]
