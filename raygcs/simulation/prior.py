@@ -21,7 +21,7 @@ DEFAULTS: dict[Kind, tuple[str, ...]] = {
 }
 MAX_CHOICES = 1000
 SHALLOWEST = 30.0  # bar; the fluid tables begin a little below
-WATER_GRADIENT = 0.12  # bar/m, at most
+HEAVIEST_BRINE = 0.12  # bar/m
 
 
 class Prior(Record):
@@ -105,7 +105,7 @@ def _require_depth(prior: Prior, path: Path) -> None:
         return max(map(abs, prior.extent(name)))
 
     dips = (np.tan(np.radians(largest(f"dip_{a}"))) * largest(f"size_{a}") / 2 for a in "xy")
-    rise = WATER_GRADIENT * (sum(dips) + largest("fold_amplitude"))
+    rise = HEAVIEST_BRINE * (sum(dips) + largest("fold_amplitude"))
     drop = largest("regional_gradient") * largest("size_x") / 2000
     if (least := prior.extent("initial_pressure")[0] - rise - drop) < SHALLOWEST:
         raise InputError(

@@ -208,6 +208,12 @@ def test_a_run_written_another_way_gives_the_same_case(first, tmp_path, text):
         np.testing.assert_allclose(other[name], values, atol=0.01 * values.max(), err_msg=name)
 
 
+def test_a_well_run_on_pressure_alone_was_asked_for_what_it_injected(tmp_path):
+    text = deck().replace(f"RATE {5e6}", "RATE 1e9")
+    case = imported(written(tmp_path / "run", text), tmp_path)[0]
+    np.testing.assert_allclose(case["rate"] * case["well_share"], case["achieved_rate"], rtol=1e-4)
+
+
 def test_a_run_without_wells_or_summary_is_a_case(tmp_path):
     still = deck(vectors="").split("WELSPECS")[0] + "TSTEP\n10 /\nEND\n"
     for path in written(tmp_path / "run", still).glob("*SM*"):

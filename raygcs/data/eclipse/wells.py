@@ -13,10 +13,11 @@ KEYWORDS = ("ZWEL", "IWEL", "SWEL", "XWEL", "ICON")
 WELLS, MOST_CONNECTIONS, CONNECTION_LENGTH = 16, 17, 32  # in INTEHEAD
 RECORD_LENGTHS = {"IWEL": 24, "SWEL": 25, "XWEL": 26, "ZWEL": 27}  # in INTEHEAD
 CONNECTIONS, KIND, GAS_INJECTOR = 4, 6, 4  # in IWEL
-GAS_TARGET, PRESSURE_LIMIT, UNSET = 2, 6, 1e19  # in SWEL
+GAS_TARGET, PRESSURE_LIMIT = 2, 6  # in SWEL
 PRESSURE, LIQUID_OUT, LIQUID_IN, GAS_IN = 6, [18, 19], [22, 23], 24  # in XWEL
 CELL, STATUS = [3, 2, 1], 5  # in ICON
 AT_LIMIT = 0.01  # bar
+UNLIMITED = VARIABLES["rate"].high / DAYS_PER_YEAR  # Mt a day; such a target only means "no target"
 STATE = ("target", "limit", "pressure", "liquid", "gas")
 
 
@@ -105,7 +106,7 @@ class Schedule:
             injects, result = kinds[at, KIND] == GAS_INJECTOR, results[at]
             target, limit = targets[at, [GAS_TARGET, PRESSURE_LIMIT]].tolist()
             well.states[float(report["DAY"])] = (
-                target * units.gas if injects and target < UNSET else 0,
+                target * units.gas if injects and target * units.gas < UNLIMITED else 0,
                 limit * units.pressure if injects else 0,
                 result[PRESSURE] * units.pressure,
                 (result[LIQUID_OUT].sum() - result[LIQUID_IN].sum()) * units.liquid,
