@@ -13,14 +13,16 @@ from raygcs.nn.inputs import Rows
 NORM_FLOOR = 1e-3
 
 
-def relative_l2(error: Tensor, true: Tensor, weight: Tensor, rows: Rows) -> Tensor:
+def relative_l2(
+    error: Tensor, true: Tensor, weight: Tensor, rows: Rows, floor: Tensor | float = NORM_FLOOR
+) -> Tensor:
     """‖weight · error‖ / ‖weight · true‖ for each case, from (row, *space, time).
 
     The denominator is floored: a reservoir one row thick has no vertical gradient.
     """
     # The numerator's floor only keeps the square root's gradient finite.
     wrong = rows.per_case((error * weight).square()).clamp_min(1e-30).sqrt()
-    return wrong / rows.per_case((true * weight).square()).sqrt().clamp_min(NORM_FLOOR)
+    return wrong / _norm(true, weight, rows).clamp_min(floor)
 
 
 def field_loss(
@@ -30,15 +32,24 @@ def field_loss(
     active: Tensor,
     rows: Rows,
     lambdas: Sequence[float],
+    least_step: float = 0,
 ) -> Tensor:
-    """(case,). `slopes` is from `slope_weights`; `lambdas` has one weight for each space axis."""
+    """(case,). `slopes` is from `slope_weights`; `lambdas` has one weight for each space axis.
+
+    The truth counts as changing from cell to cell by at least `least_step` of itself.
+    """
     error = predicted - true
     loss = relative_l2(error, true, active.unsqueeze(-1), rows)
     for axis, (weight, slope) in enumerate(zip(lambdas, slopes, strict=True)):
         if weight:
             steps = (torch.roll(field, -1, axis) - field for field in (error, true))
-            loss = loss + weight * relative_l2(next(steps), next(steps), slope, rows)
+            floor = NORM_FLOOR + (least_step * _norm(true, slope, rows) if least_step else 0)
+            loss = loss + weight * relative_l2(next(steps), next(steps), slope, rows, floor)
     return loss
+
+
+def _norm(field: Tensor, weight: Tensor, rows: Rows) -> Tensor:
+    return rows.per_case((field * weight).square()).sqrt()
 
 
 def slope_weights(active: Tensor, centres: Sequence[Tensor]) -> list[Tensor]:
