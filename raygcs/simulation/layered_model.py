@@ -48,9 +48,8 @@ def layered_values(
     values |= {k: np.array(v) for k, v in drawn.items() if k in VARIABLES and k not in values}
     values["regional_gradient"] *= drawn["open_west"] * drawn["open_east"]  # else it cannot flow
     values["pressure_limit"] = limits.clip(0, MAX_LIMIT)
-    values["well_share"] = np.tile(
-        np.pad(shares, (0, grid.wells - len(shares))), (len(grid.time), 1)
-    )
+    shares = np.pad(shares, (0, grid.wells - len(shares)))
+    values["well_share"] = np.tile(shares, (len(grid.time), 1))
     absent = () if across else ("perm_y", "open_south", "open_north")
     return {name: value for name, value in values.items() if name not in absent}
 
@@ -88,14 +87,13 @@ def _rock(
     varied = drawn["porosity_variance"] ** 0.5 * (tie * pattern + (1 - tie**2) ** 0.5 * other)
     # The entry pressure is the aquitards'. The aquifers' follows from it by Leverett's scaling.
     coarse, fine = (drawn[f"{k}_perm"] / drawn[f"{k}_porosity"] for k in ("aquifer", "aquitard"))
-    mostly_aquifer = aquifer > 0.5 - 1e-9
+    leverett, mostly_aquifer = (fine / coarse) ** 0.5, aquifer > 0.5 - 1e-9
     return {
         "perm_h": aquifer * (good + extra_x) + (1 - aquifer) * tight,
         "perm_y": aquifer * (good + extra_y) + (1 - aquifer) * tight,
         "perm_v": 1 / (resistance + (1 - aquifer) / (drawn["anisotropy"] * tight)),
         "porosity": (mean + varied).clip(*POROSITY_RANGE),
-        "entry_pressure": drawn["entry_pressure"]
-        * np.where(mostly_aquifer, fine / coarse, 1) ** 0.5,
+        "entry_pressure": drawn["entry_pressure"] * np.where(mostly_aquifer, leverett, 1),
         "initial_saturation": drawn["initial_saturation"] * mostly_aquifer,
     }
 

@@ -36,10 +36,8 @@ def import_data(
     """
     require_range("--seed", seed, 0, 2**32)
     earlier = _appendable(out) if append else None
-    folder, paths = (
-        earlier.folder if earlier else unused_folder(out),
-        list(map(local_path, sources)),
-    )
+    folder = earlier.folder if earlier else unused_folder(out)
+    paths = [local_path(source) for source in sources]
     if not paths or len(set(paths)) < len(paths):
         raise InputError("Name one or more files to import, each of them once.")
     first, *others = files = _opened(paths, earlier.grid.wells if earlier else 0)
@@ -51,9 +49,8 @@ def import_data(
 
     given = [split for file in files for split in file.splits]
     numbered = enumerate(chain(*files), earlier.next_realisation if earlier else 0)
-    cases = progress.counted(
-        "Importing", (replace(c, realisation=i) for i, c in numbered), len(given)
-    )
+    renumbered = (replace(case, realisation=i) for i, case in numbered)
+    cases = progress.counted("Importing", renumbered, len(given))
     source: dict[str, Any] = {
         "command": f"raygcs import {' '.join(path.name for path in paths)} --seed {seed}"
     }

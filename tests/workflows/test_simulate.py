@@ -1,3 +1,4 @@
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -93,3 +94,10 @@ def test_an_edited_prior_does_not_continue_the_runs_of_the_old_one(tmp_path, int
     prior.write_text("rate: 0.3")
     with pytest.raises(InputError, match="before the prior was edited"):
         raygcs.simulate("radial", prior=prior, **options)
+
+
+def test_without_the_simulator_the_message_says_how_to_get_it(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "opm", None)
+    with pytest.raises(InputError, match=r"not installed.*pip install .*\[simulate\]"):
+        raygcs.simulate("box", cases=1, out=tmp_path / "data")
+    assert not any(tmp_path.iterdir())
