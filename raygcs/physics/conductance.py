@@ -5,6 +5,8 @@ import numpy as np
 from raygcs.schema.case import Case
 from raygcs.schema.radial_grid import WELL_RADIUS
 
+DARCY = 0.00852702  # mD·m to cP·m³/(day·bar)
+
 
 def pressure_radii(edges: np.ndarray) -> np.ndarray:
     """Where a logarithmic pressure profile takes its volume average in each ring."""

@@ -9,12 +9,12 @@ import numpy as np
 
 from raygcs.physics import rock
 from raygcs.physics.boundaries import Surrounded
-from raygcs.physics.conductance import to_next_cell
+from raygcs.physics.conductance import DARCY, to_next_cell
 from raygcs.physics.fluids import Fluids
 from raygcs.physics.initial_state import initial_pressure
 from raygcs.schema import wells
 from raygcs.schema.case import Case
-from raygcs.simulation.deck_schedule import DARCY, schedule
+from raygcs.simulation.deck_schedule import schedule
 from raygcs.simulation.deck_tables import RockTables, fluid_tables, saturated_ratios
 from raygcs.simulation.deck_text import keyword
 

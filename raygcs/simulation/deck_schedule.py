@@ -5,14 +5,13 @@ from itertools import pairwise
 import numpy as np
 
 from raygcs.data.eclipse.units import MT_PER_SM3
-from raygcs.physics.conductance import to_well
+from raygcs.physics.conductance import DARCY, to_well
 from raygcs.schema import wells
 from raygcs.schema.case import Case
 from raygcs.schema.radial_grid import WELL_RADIUS
 from raygcs.schema.variables import DAYS_PER_YEAR
 from raygcs.simulation.deck_text import keyword
 
-DARCY = 0.00852702  # mD·m to the deck's cP·m³/(day·bar)
 UNSTATED_LIMIT = 600.0  # bar
 
 

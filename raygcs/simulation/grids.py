@@ -18,6 +18,9 @@ SHAPES: dict[Geometry, tuple[Shape, Shape, Shape]] = {
     "box": ((10, 24, 24), (1, 3, 3), (50, 200, 200)),
 }
 EARLY_REPORTS, REPORT_EVERY = (1, 2), 5  # years
+# Of a radial prior that states its times: shares of the longest injection, then of the monitoring.
+INJECTING = np.r_[0.004, 0.012, 0.04, 0.12, 0.4, 1:13] / 12
+MONITORING = np.array([0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1])
 
 
 def written(shape: Shape) -> str:
@@ -42,10 +45,10 @@ def parse_shape(text: str | None, geometry: Geometry, option: str = "--grid") ->
 
 
 def make_grid(geometry: Geometry, shape: Shape, prior: Prior, least_wells: int = 0) -> Grid:
-    """Sections and boxes are reported until the longest injection has had its monitoring."""
-    if geometry == "radial":
-        return radial_grid(*shape)
+    """Reports go on until the longest injection has had its monitoring."""
     most = {name: prior.extent(name)[1] for name in prior.values}
+    if geometry == "radial":
+        return _radial(shape, most)
     if most["wells"] > shape[-1]:
         raise InputError(
             f"{most['wells']:g} wells need as many cells along x. Give a finer --grid."
@@ -62,3 +65,12 @@ def make_grid(geometry: Geometry, shape: Shape, prior: Prior, least_wells: int =
         "wells": max(least_wells, int(most["wells"])),
     }
     return Grid.parse(values, "--grid")
+
+
+def _radial(shape: Shape, most: dict[str, float]) -> Grid:
+    grid = radial_grid(*shape)
+    if "injection_time" not in most:
+        return grid
+    injection, monitoring = most["injection_time"], most.get("monitoring_time", 0)
+    years = np.unique(np.r_[injection * INJECTING, injection + monitoring * MONITORING])
+    return Grid(edges=grid.edges, time=tuple(years * DAYS_PER_YEAR))

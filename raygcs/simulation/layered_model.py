@@ -8,6 +8,7 @@ import numpy as np
 from raygcs.schema.grid import Grid, overlaps
 from raygcs.schema.variables import VARIABLES
 from raygcs.simulation.fractures import fracture_permeability
+from raygcs.simulation.parameters import pressure_limit
 from raygcs.simulation.random_field import exponential_field
 
 Drawn = Mapping[str, float]
@@ -15,7 +16,6 @@ POROSITY_RANGE = (0.01, 0.45)
 SLAB = 100.0  # m of rock that a section's cells average, unless it is a box's
 WELL_AREA = (0.2, 0.8)  # of each side, for the wells after the first
 WELL_LIKENESS = 4.0  # Dirichlet's concentration, for the wells' shares of the rate
-WATER_GRADIENT, MAX_LIMIT = 0.1, 740.0  # bar/m; bar, within the fluid tables
 
 
 def layered_values(
@@ -40,14 +40,13 @@ def layered_values(
     for well in range(len(shares)):
         column = grid.cell_at(1, well_y[well]) if across else 0, grid.cell_at(-1, well_x[well])
         numbers[open_rows, *column] = well + 1
-        depth = fields["cell_depth"][open_rows.argmax(), *column]
-        limits[well] = drawn["limit_ratio"] * (drawn["initial_pressure"] + WATER_GRADIENT * depth)
+        limits[well] = pressure_limit(drawn, fields["cell_depth"][open_rows.argmax(), *column])
     fields |= {"well_number": numbers, "perforation": numbers > 0, "active": np.ones(1)}
 
     values = {k: np.broadcast_to(v, numbers.shape).reshape(grid.shape) for k, v in fields.items()}
     values |= {k: np.array(v) for k, v in drawn.items() if k in VARIABLES and k not in values}
     values["regional_gradient"] *= drawn["open_west"] * drawn["open_east"]  # else it cannot flow
-    values["pressure_limit"] = limits.clip(0, MAX_LIMIT)
+    values["pressure_limit"] = limits
     shares = np.pad(shares, (0, grid.wells - len(shares)))
     values["well_share"] = np.tile(shares, (len(grid.time), 1))
     absent = () if across else ("perm_y", "open_south", "open_north")

@@ -1,6 +1,11 @@
 """What a prior file may set, and the values that each parameter can take."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
+
+import numpy as np
+
+WATER_GRADIENT, MAX_LIMIT = 0.1, 740.0  # bar/m; bar, within the fluid tables
 
 
 class Parameter(NamedTuple):
@@ -24,7 +29,7 @@ _COMMON = {
     "temperature": Parameter(32, 200, "°C"),
     "swi": Parameter(0, 0.6, "as a fraction"),
 }
-RADIAL = _COMMON | {
+_STUDY = {
     "vg_lambda": Parameter(0.1, 0.9),
     "thickness": Parameter(12, 200, "m"),
     "log_perm_std": Parameter(0, 3),
@@ -77,3 +82,15 @@ LAYERED = _COMMON | {
     "thickness": Parameter(1, 2000, "m", fixed=True),
     "monitoring_time": Parameter(0, 1000, "years", fixed=True),
 }
+# The default radial prior leaves these out, as the comparative study does.
+_SITE = {
+    name: LAYERED[name]
+    for name in ("salinity", "sgr", "injection_time", "monitoring_time", "limit_ratio")
+} | {"radius": Parameter(100, 1e5, "m"), "porosity_shift": Parameter(-0.2, 0.2, "as a fraction")}
+RADIAL = _COMMON | _STUDY | _SITE
+
+
+def pressure_limit(drawn: Mapping[str, float], depth: float) -> np.ndarray:
+    """What `limit_ratio` means for a well whose first open cell lies at `depth`."""
+    hydrostatic = drawn["initial_pressure"] + WATER_GRADIENT * depth
+    return np.array(min(drawn["limit_ratio"] * hydrostatic, MAX_LIMIT))

@@ -51,8 +51,8 @@ def read_prior(kind: Kind, own: str | Path | None = None) -> Prior:
             if key not in table:
                 raise InputError(f"{path}: {unknown(f'{kind} parameter', str(key), list(table))}")
             values[key] = _checked(given, table[key], f"{path}: {key}")
-    prior = Prior(values={name: values[name] for name in table})
-    (_require_patterns if kind == "radial" else _require_depth)(prior, path)
+    prior = Prior(values={name: values[name] for name in table if name in values})
+    (_require_radial if kind == "radial" else _require_depth)(prior, path)
     return prior
 
 
@@ -95,7 +95,9 @@ def _number(value: Any, place: str) -> float:
         ) from None
 
 
-def _require_patterns(prior: Prior, path: Path) -> None:
+def _require_radial(prior: Prior, path: Path) -> None:
+    if "monitoring_time" in prior.values and "injection_time" not in prior.values:
+        raise InputError(f"{path}: monitoring_time follows injection_time, so give that too.")
     if not any(prior.extent(name)[0] for name in prior.values if name.endswith("_weight")):
         raise InputError(f"{path}: every pattern's weight is 0. Give one of them more.")
 

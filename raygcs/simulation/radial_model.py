@@ -9,12 +9,13 @@ import numpy as np
 from raygcs.physics.rock import porosity_from_permeability
 from raygcs.schema.grid import Grid, overlaps
 from raygcs.schema.radial_grid import radial_grid
+from raygcs.schema.variables import VARIABLES
+from raygcs.simulation.parameters import pressure_limit
 from raygcs.simulation.radial_patterns import PATTERNS
 
-SCALARS = ("rate", "initial_pressure", "temperature", "swi", "vg_lambda")
 POROSITY_NOISE, LEAST_POROSITY = 0.005, 0.02
 LEAST_PERFORATION = 12.0  # m
-LEAST_ROW_SHARE = 0.05  # a thinner sliver only slows the simulator
+LEAST_SHARE = 0.05  # of a row or ring; a thinner sliver only slows the simulator
 
 
 def radial_values(
@@ -30,7 +31,10 @@ def radial_values(
     rock = _rock(rng, grid, drawn)
     perforation = np.zeros(grid.shape, bool)
     perforation[:, 0] = _open_rows(grid, drawn, rock["active"][:, 0])
-    return {name: np.array(drawn[name]) for name in SCALARS} | rock | {"perforation": perforation}
+    values = {name: np.array(value) for name, value in drawn.items() if name in VARIABLES}
+    if "limit_ratio" in drawn:
+        values["pressure_limit"] = pressure_limit(drawn, grid.centres[0][perforation[:, 0]][0])
+    return values | rock | {"perforation": perforation}
 
 
 def _rock(rng: np.random.Generator, grid: Grid, drawn: dict[str, float]) -> dict[str, np.ndarray]:
@@ -38,7 +42,7 @@ def _rock(rng: np.random.Generator, grid: Grid, drawn: dict[str, float]) -> dict
     z, r = fine.centres
     pattern = PATTERNS[int(drawn["pattern"])](rng, z, r, drawn["length_z"], drawn["length_r"])
     log_perm = np.log(drawn["mean_perm"]) + drawn["log_perm_std"] * pattern
-    porosity = porosity_from_permeability(np.exp(log_perm))
+    porosity = porosity_from_permeability(np.exp(log_perm)) + drawn.get("porosity_shift", 0)
     porosity = np.maximum(porosity + rng.normal(0, POROSITY_NOISE, fine.shape), LEAST_POROSITY)
 
     # A material is a band of permeability with its own ratio of horizontal to vertical.
@@ -57,11 +61,13 @@ def _rock(rng: np.random.Generator, grid: Grid, drawn: dict[str, float]) -> dict
 
     # The base may cut a row. That row's rock is scaled by its share, as net-to-gross is.
     share = (heights.sum(axis=1) / np.diff(z_edges))[:, None]
+    # A closed boundary may cut a ring, which keeps the pore volume that lies within it.
+    within = np.diff(np.minimum(r_edges, drawn.get("radius", np.inf)) ** 2) / np.diff(r_edges**2)
     return {
-        "active": np.broadcast_to(share >= LEAST_ROW_SHARE, grid.shape),
+        "active": (share >= LEAST_SHARE) & (within >= LEAST_SHARE),
         "perm_h": share * np.exp(averaged(log_perm)),
         "perm_v": share * np.exp(averaged(log_perm - log_ratio)),
-        "porosity": share * averaged(porosity),
+        "porosity": share * within * averaged(porosity),
     }
 
 
