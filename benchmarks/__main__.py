@@ -1,15 +1,16 @@
-"""python -m benchmarks [epoch] [job] [scale] [simulate] [skipping]: by default all, when idle."""
+"""python -m benchmarks [epoch] [job] [plumenet] [scale] [simulate] [skipping]: by default all."""
 
 import os
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import epoch, job, scale, simulate, skipping
+from benchmarks import epoch, job, plumenet, scale, simulate, skipping
 
 PARTS = {
     "epoch": epoch.run,
     "job": job.run,
+    "plumenet": plumenet.run,
     "scale": scale.run,
     "simulate": simulate.run,
     "skipping": skipping.run,

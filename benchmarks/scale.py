@@ -12,7 +12,8 @@ from raygcs.data.writer import write_dataset
 
 SIZES, HELD_OUT = (400, 4000), 4
 # So small that reading is most of the work.
-NETWORK = ("--model", "fno", "--set", "width=1", "--set", "modes=1", "--set", "head_width=1")
+SETTINGS = ("width=1", "modes=1", "head_width=1", "features=false")
+NETWORK = ("--model", "fno", *(f"--set={setting}" for setting in SETTINGS))
 
 
 def run(scratch: Path) -> None:

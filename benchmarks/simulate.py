@@ -59,8 +59,8 @@ def _in_this_process(plan: Plan, out: Path) -> tuple[float, float]:
     """The whole campaign's seconds without Ray, and those of them that Flow's processes took."""
     started, before = time.perf_counter(), os.times()
     campaign = Campaign(out, plan, append=False)
-    while pending := campaign.pending():
-        for job in pending:
+    while jobs := campaign.next_jobs():
+        for job in jobs:
             campaign.record(plan.run(job))
     campaign.finish()
     return time.perf_counter() - started, sum(os.times()[2:4]) - sum(before[2:4])

@@ -11,11 +11,11 @@ import torch
 
 from benchmarks.measure import print_row
 from raygcs.evaluation import ERROR
-from raygcs.nn.models import MODELS
 from raygcs.training.config import Config
 from raygcs.training.fit import fit
 from raygcs.training.task import Task
 
+MODELS = ("fno", "ufno", "temporal_cnn", "unet", "vnet")
 SEEDS, WIDTH, EPOCHS = (0, 1, 2), 8, 6
 
 
@@ -26,7 +26,7 @@ def validation_error(config: Config) -> float:
 
 def run(scratch: Path) -> None:
     configs = [
-        Config(model=model, exact=exact, seed=seed, width=WIDTH, epochs=EPOCHS)
+        Config(model=model, exact=exact, features=False, seed=seed, width=WIDTH, epochs=EPOCHS)
         for model, exact, seed in product(MODELS, (False, True), SEEDS)
     ]
     print_row("network", "skipping: mean (range)", "`exact=true`: mean (range)", header=True)

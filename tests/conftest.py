@@ -25,7 +25,7 @@ from raygcs.training.task import Task
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
 
-TINY = {"width": 4, "modes": 2, "head_width": 8}
+TINY = {"width": 4, "modes": 2, "head_width": 8, "features": False}
 TINY_SPACE = """
 config: {model: ufno, width: 4, modes: 2, head_width: 8, epochs: 2}
 search:

@@ -29,8 +29,8 @@ def build_app() -> App:
         default_parameter=Parameter(negative=()),
     )
     for order, name in enumerate(raygcs.COMMANDS):
-        # `--models fno ufno`. In other commands a list would swallow the positional arguments.
-        lists = Parameter(consume_multiple=name == "compare")
+        # `--models fno ufno`. In other commands --set would swallow the positional arguments.
+        lists = Parameter(consume_multiple=name in ("compare", "predict"))
         command, title = getattr(raygcs, name), name.removesuffix("_data")
         app.command(command, name=title, sort_key=order, default_parameter=lists)
     return app

@@ -1,5 +1,6 @@
 """A comparison's runs as Ray tasks."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 import torch
@@ -28,5 +29,5 @@ def run_contenders(
         return outcome, (surrogate.card, surrogate.weights()) if surrogate else None
 
     options = {"num_cpus": share.cpus, "num_gpus": share.gpus, "max_calls": 1}
-    for outcome, trained in map_unordered(run, work, **options):
+    for outcome, trained in map_unordered(run, deque(work), **options):
         yield outcome, Surrogate.trained(*trained, torch.device("cpu")) if trained else None

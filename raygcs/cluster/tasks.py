@@ -1,7 +1,7 @@
 """Independent pieces of work as Ray tasks, with one CPU each unless options say otherwise."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections import deque
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import ray
@@ -13,21 +13,19 @@ TASKS_PER_CPU = 4  # queued, so that no CPU waits for the driver
 
 
 def map_unordered(
-    function: Callable[[Item], Result], items: Iterable[Item], **options: Any
+    function: Callable[[Item], Result], waiting: deque[Item], **options: Any
 ) -> Iterator[Result]:
-    """Results as they finish. The queue is bounded, so memory does not grow with `items`."""
-
+    """Results as they finish, also of what the caller adds to `waiting` meanwhile."""
     options.setdefault("num_cpus", 1)
 
     @ray.remote(**options)
     def task(item: Item) -> Result:
         return function(item)
 
-    waiting = iter(items)
     running: list[ray.ObjectRef[Result]] = []
     while True:
         room = TASKS_PER_CPU * max(1, int(ray.cluster_resources().get("CPU", 0))) - len(running)
-        running += [task.remote(item) for item in islice(waiting, max(0, room))]
+        running += [task.remote(waiting.popleft()) for _ in range(min(room, len(waiting)))]
         if not running:
             return
         finished, running = ray.wait(running)

@@ -9,6 +9,7 @@ import xarray as xr
 from raygcs.data.labelled import labelled
 from raygcs.physics import plume
 from raygcs.schema.case import Case
+from raygcs.schema.retiming import at_days, retimed
 from raygcs.schema.variables import TARGETS
 
 
@@ -17,6 +18,12 @@ def derive(case: Case, fields: Mapping[Any, Any] | None = None) -> xr.Dataset:
 
     `fields` is what `Surrogate.predict` gives. Left out, the case's own outputs are used.
     """
+    if (
+        fields is not None
+        and "time" in fields
+        and tuple(np.array(fields["time"])) != case.grid.time
+    ):
+        case = retimed(case, at_days(case.grid, fields["time"]))
     return labelled(case, derived_values(case, case.values if fields is None else fields))
 
 
@@ -43,10 +50,13 @@ def derived_values(case: Case, fields: Mapping[Any, Any]) -> dict[str, np.ndarra
     if "pressure_buildup" in given:
         found["peak_buildup"] = plume.peak_buildup(case, given["pressure_buildup"])
     if given.keys() >= set(TARGETS) and "temperature" in case:
-        from raygcs.physics.inventory import Inventory  # CoolProp is slow to import
+        from raygcs.physics.balance import mass_balance  # CoolProp is slow to import
+        from raygcs.physics.inventory import Inventory
 
         inventory = Inventory(case, given["pressure_buildup"])
         found |= inventory.gaseous_masses(given["saturation"])
         if "dissolved" in given:
             found["dissolved_mass"] = inventory.dissolved_mass(given["dissolved"])
+        series = {k: np.array(fields[k]) for k in ("achieved_rate", "escaped") if k in fields}
+        found |= mass_balance(case, given | series)
     return found

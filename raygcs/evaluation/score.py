@@ -7,6 +7,7 @@ import numpy as np
 from raygcs.evaluation import ERROR
 from raygcs.metrics.errors import SUMS, error_sums, scores
 from raygcs.schema.case import Case
+from raygcs.schema.variables import TARGETS
 from raygcs.surrogate.surrogate import Surrogate
 
 
@@ -34,7 +35,11 @@ def case_sums(case: Case, fields: dict[str, np.ndarray]) -> np.ndarray:
     inside, (depths, *others) = slice(case.rows), case.grid.centres
     where = case["active"][inside], (depths[inside], *others)
     return np.array(
-        [error_sums(v[:, inside], case[k][:, inside], *where) for k, v in fields.items()]
+        [
+            error_sums(fields[k][:, inside], case[k][:, inside], *where)
+            for k in TARGETS
+            if k in fields
+        ]
     )
 
 

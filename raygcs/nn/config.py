@@ -20,6 +20,7 @@ class NetworkConfig(Record):
     head_width: int = Field(32, ge=1, le=4096)
     dropout: float = Field(0.05, ge=0, lt=1)
     exact: bool = False  # compute padding and inactive rows, as published
+    features: bool = True  # correct a forecast from physics; else use the published inputs alone
 
     @model_validator(mode="before")
     @classmethod
@@ -41,6 +42,7 @@ class LossConfig(Record):
     lambda_r_pressure: Weight = 0.01
     lambda_z_pressure: Weight = 0.01
     loss_units: Literal["scaled", "physical"] = "scaled"  # physical favours the peaks
+    lambda_extras: Weight = 0.1  # of each further output's relative L2
 
     def gradient_weights(self, target: Target) -> tuple[float, float]:
         """λ_z and λ_r."""

@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from raygcs.nn.inputs import Rows
 from raygcs.nn.resampling import take
 
-CONVOLVE = {2: F.conv2d, 3: F.conv3d}
+CONVOLVE = {1: F.conv1d, 2: F.conv2d, 3: F.conv3d}
 TRANSPOSED = {2: F.conv_transpose2d, 3: F.conv_transpose3d}
 
 

@@ -15,6 +15,8 @@ class Network(nn.Module, ABC):
     TITLE: ClassVar[str]
     DEFAULTS: ClassVar[dict[str, Any]] = {}  # settings in which it differs from `Config`'s
     PAPER: ClassVar[dict[str, Any]] = {}  # its own part of the `paper` preset
+    ANY_TIME: ClassVar[bool] = False  # each time's answer needs that time's channels alone
+    out: nn.Module  # the last layer
     noise_shape: tuple[int, ...]  # of the random numbers that one case's dropout needs
 
     def __init__(
@@ -23,10 +25,13 @@ class Network(nn.Module, ABC):
         super().__init__()
         self.config, self.shape, self.channels, self.outputs = config, shape, channels, outputs
         self.build()
+        if config.features:  # it corrects a forecast, and starts from no correction
+            for parameter in self.out.parameters():
+                nn.init.normal_(parameter, std=1e-4)
 
     @abstractmethod
     def build(self) -> None:
-        """Make the layers and set `noise_shape`."""
+        """Make the layers and set `out` and `noise_shape`."""
 
     @abstractmethod
     def begin(self, inputs: Inputs) -> list[Tensor]:

@@ -10,6 +10,7 @@ from CoolProp.CoolProp import PropsSI
 
 GRAVITY = 9.80665  # m/s²
 PASCALS_PER_BAR = 1e5
+HEAD = GRAVITY / PASCALS_PER_BAR  # bar for each m of depth and kg/m³
 KELVIN_AT_ZERO = 273.15
 CO2_MOLAR_MASS, SALT_MOLAR_MASS = 0.04401, 0.05844  # kg/mol
 
@@ -30,6 +31,12 @@ class Fluids:
     water_viscosity: np.ndarray  # cP
     solubility: np.ndarray  # kg of CO2 per kg of brine
     dissolved_volume: float  # m³ that one dissolved kg of CO2 adds to the water
+
+    @property
+    def soluble(self) -> np.ndarray:
+        """kg of CO2 in 1 m³ of saturated brine."""
+        added = self.solubility.clip(min=0) * self.water_density
+        return np.asarray(added / (1 + added * self.dissolved_volume))
 
 
 def fluids_at(pressure: np.ndarray, temperature: float, salinity: float = 0) -> Fluids:

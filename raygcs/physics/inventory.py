@@ -5,13 +5,7 @@ from scipy import ndimage
 
 from raygcs.physics import rock
 from raygcs.physics.boundaries import open_sides, surrounded
-from raygcs.physics.fluids import (
-    GRAVITY,
-    PASCALS_PER_BAR,
-    WIDE_PRESSURES,
-    co2_density,
-    water_density,
-)
+from raygcs.physics.fluids import HEAD, WIDE_PRESSURES, co2_density, fluids_at, water_density
 from raygcs.physics.initial_state import initial_pressure
 from raygcs.schema.case import Case
 from raygcs.schema.variables import KG_PER_MT
@@ -57,6 +51,15 @@ class Inventory:
     def dissolved_mass(self, dissolved: np.ndarray) -> np.ndarray:
         return _megatonnes(self.pore_volumes * dissolved)
 
+    def mass(self, saturation: np.ndarray, dissolved: np.ndarray) -> np.ndarray:
+        return _megatonnes(self.capacity(saturation) * saturation) + self.dissolved_mass(dissolved)
+
+    def saturated(self, saturation: np.ndarray) -> np.ndarray:
+        """What `dissolved` would be if all the brine were saturated."""
+        state = float(self._case["temperature"]), float(self._case.get("salinity", 0))
+        soluble = fluids_at(WIDE_PRESSURES, *state).soluble
+        return np.asarray((1 - saturation) * np.interp(self._pressure, WIDE_PRESSURES, soluble))
+
 
 def trap_shares(case: Case) -> np.ndarray:
     """The share of each cell that CO2 at rest can fill before it spills out of the grid.
@@ -88,7 +91,7 @@ def _held_column(case: Case) -> np.ndarray:
     """m of CO2."""
     state = case["initial_pressure"], float(case["temperature"])
     contrast = water_density(*state, float(case.get("salinity", 0))) - co2_density(*state)
-    weight = np.maximum(contrast, LEAST_DENSITY_CONTRAST) * GRAVITY / PASCALS_PER_BAR
+    weight = np.maximum(contrast, LEAST_DENSITY_CONTRAST) * HEAD
     return np.asarray(case.get("entry_pressure", 0) / weight)
 
 

@@ -3,6 +3,8 @@
 With `vg_lambda` they are the radial study's. With `pore_index` they are Brooks and Corey's.
 """
 
+from typing import Any
+
 import numpy as np
 
 from raygcs.schema.case import Case
@@ -11,6 +13,7 @@ ROCK_COMPRESSIBILITY = 4.5e-5  # 1/bar
 CO2_END_POINT = 0.95  # relative permeability at irreducible water
 VAN_GENUCHTEN_SCALE = 0.075  # bar
 MAX_CAPILLARY_RISE = 5.0  # bar above entry; both curves are unbounded at irreducible water
+CURVE_POINTS = 21  # in a table of a curve
 
 Values = np.ndarray | float
 
@@ -48,8 +51,13 @@ def residual_saturation(case: Case, highest: Values, initial: Values) -> np.ndar
 
 
 def pore_volumes_at(case: Case, pressure: np.ndarray) -> np.ndarray:
-    strain = ROCK_COMPRESSIBILITY * (pressure - float(case["initial_pressure"]))
-    return np.asarray(case.pore_volumes * (1 + strain + strain**2 / 2))
+    return np.asarray(case.pore_volumes * swelling(pressure - float(case["initial_pressure"])))
+
+
+def swelling(rise: Any) -> Any:
+    """Of the pores, for an array or tensor of bar above `initial_pressure`."""
+    strain = ROCK_COMPRESSIBILITY * rise
+    return 1 + strain + strain**2 / 2
 
 
 def porosity_from_permeability(permeability: np.ndarray) -> np.ndarray:

@@ -113,6 +113,8 @@ DERIVED = {
     "structural_mass": _series("structurally trapped CO₂", "Mt"),
     "residual_mass": _series("residually trapped CO₂", "Mt"),
     "dissolved_mass": _series("dissolved CO₂", "Mt"),
+    "mass_error": _series("CO₂ in excess of what was injected", "1"),
+    "mass_error_estimate": _series("estimate of the CO₂ in excess of what was injected", "1"),
 } | {
     f"{name}_{reduction}": replace(VARIABLES[name], without=axis)
     for name in TARGETS

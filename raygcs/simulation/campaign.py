@@ -61,22 +61,24 @@ class Campaign:
             int(path.stem): Rejection.model_validate_json(path.read_bytes())
             for path in self._runs.glob("[0-9]*.json")
         }
+        tried, self._under_way = self.good | set(self.rejected), 0
+        self._untried = (i for i in count(self._start.first_realisation) if i not in tried)
 
     @property
     def finished(self) -> bool:
         return self._is_written(self.folder)
 
-    def pending(self) -> list[tuple[int, np.ndarray]]:
-        """The realisations, with their points, that end this stage if none is rejected."""
+    def next_jobs(self) -> list[tuple[int, np.ndarray]]:
+        """The realisations, with their points, that end this stage together with those under way,
+        if none is rejected."""
         spread = len(self.good) < self.plan.spread_cases
         wanted = (self.plan.spread_cases if spread else self.plan.cases) - len(self.good)
-        numbers = count(self._start.first_realisation)
-        untried = islice(
-            (i for i in numbers if i not in self.good and i not in self.rejected), wanted
-        )
-        return [(i, self._point(i) if spread else self._focus.point(i)) for i in untried]
+        numbers = list(islice(self._untried, max(0, wanted - self._under_way)))
+        self._under_way += len(numbers)
+        return [(i, self._point(i) if spread else self._focus.point(i)) for i in numbers]
 
     def record(self, run: list[Case] | Rejection) -> None:
+        self._under_way -= 1
         if not isinstance(run, Rejection):
             for case in reversed(run):  # the dataset's own geometry marks the run as done
                 with staged(self._file(case.grid.geometry, case.realisation)) as draft:

@@ -9,7 +9,6 @@ from raygcs.schema.case import Case
 from raygcs.simulation.deck_text import keyword
 
 WATER_STANDARD_DENSITY = 999.0  # kg/sm³
-CURVE_POINTS = 21
 
 
 def saturated_ratios(fluids: Fluids) -> np.ndarray:
@@ -70,6 +69,7 @@ class RockTables:
 
 
 def _table(case: Case, entry: float, immobile: float) -> np.ndarray:
-    saturation = np.unique(np.r_[0, np.linspace(immobile, 1 - float(case["swi"]), CURVE_POINTS)])
+    mobile = np.linspace(immobile, 1 - float(case["swi"]), rock.CURVE_POINTS)
+    saturation = np.unique(np.r_[0, mobile])
     flows = rock.relative_permeabilities(case, saturation, float(immobile))
     return np.column_stack([saturation, *flows, rock.capillary_pressure(case, saturation, entry)])

@@ -1,4 +1,7 @@
 """Cases in, physical units out, by a network."""
 
+from pathlib import Path
+
 CARD = "surrogate.json"
 WEIGHTS = "weights.safetensors"
+BUNDLED = Path(__file__).with_name("radial")

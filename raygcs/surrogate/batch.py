@@ -1,8 +1,9 @@
 """Cases as tensors on a device: the input channels, and the truth."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from operator import itemgetter
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -13,7 +14,11 @@ from raygcs.schema import wells
 from raygcs.schema.case import Case
 from raygcs.schema.variables import DAYS_PER_YEAR, VARIABLES
 from raygcs.surrogate.channels import static_channels, time_channels
+from raygcs.surrogate.correction import Corrector
 from raygcs.surrogate.scalers import Scaler
+
+if TYPE_CHECKING:
+    from raygcs.features.case_features import Features
 
 
 @dataclass(frozen=True)
@@ -21,7 +26,8 @@ class Batch:
     inputs: Inputs
     active: Tensor  # (row, *space)
     centres: list[Tensor]  # m along each axis; along the first, one for each row
-    truth: dict[str, Tensor]  # (row, *space, time) in physical units
+    truth: dict[str, Tensor]  # (row, *space, time) in physical units, or a case's series
+    corrector: Corrector | None = None
 
 
 def make_batch(
@@ -30,6 +36,7 @@ def make_batch(
     all_rows: bool,
     truth: Sequence[str],
     device: torch.device,
+    scheduled: bool = True,
 ) -> Batch:
     grid = cases[0].grid
     rows = Rows([grid.shape[0] if all_rows else case.rows for case in cases], device)
@@ -63,11 +70,49 @@ def make_batch(
     centres = [rows.tensor(axis.astype(np.float32)) for axis in (depths[rows.depth_of], *others)]
     static = torch.stack([channel(name) for name in static_channels(grid, scalers)], dim=-1)
     time = scalers["time"].encode(rows.tensor(np.array(grid.time, np.float32))).unsqueeze(-1)
-    if names := time_channels(scalers)[1:]:
+    if scheduled and (names := time_channels(scalers)[1:]):
         schedule = stacked(lambda case: _schedule(case, names, scalers))
         time = torch.cat([time.expand(*schedule.shape[:-1], 1), schedule], dim=-1)
-    true = {name: stacked(itemgetter(name), 1).movedim(0, -1).contiguous() for name in truth}
-    return Batch(Inputs(static, time, rows), active, centres, true)
+
+    def true(name: str) -> Tensor:
+        if VARIABLES[name].in_space:
+            return stacked(itemgetter(name), 1).movedim(0, -1).contiguous()
+        series = np.stack([case[name] for case in cases])
+        return rows.tensor(wells.with_axis(cases[0], series) if VARIABLES[name].by_well else series)
+
+    return Batch(Inputs(static, time, rows), active, centres, {name: true(name) for name in truth})
+
+
+def with_features(batch: Batch, cases: Sequence[Case], features: Sequence["Features"]) -> Batch:
+    """Their timed channels replace the batch's own, which they cover."""
+    rows = batch.inputs.rows
+
+    def stacked(parts: Iterable[np.ndarray]) -> np.ndarray:
+        padded = []
+        for part, count in zip(parts, rows.counts, strict=True):
+            padded += [part, np.zeros((count - len(part), *part.shape[1:]), part.dtype)]
+        return np.concatenate(padded)
+
+    static = rows.tensor(stacked(each.static for each in features)).float()
+    timed = rows.tensor(stacked(each.timed for each in features)).float()
+    by_cell = {k: stacked(each.by_cell[k] for each in features) for k in features[0].by_cell}
+    by_case = {k: np.stack([each.by_case[k] for each in features]) for k in features[0].by_case}
+    numbers = stacked(wells.numbers(case)[: case.rows] for case in cases)
+    by_cell["open_cells"] = cells = np.flatnonzero(numbers)
+    owners = rows.case_of[cells // numbers[0].size]
+    by_cell["open_slots"] = owners * wells.count(cases[0]) + numbers.ravel()[cells] - 1
+    tensors = ({k: rows.tensor(v) for k, v in named.items()} for named in (by_cell, by_case))
+    inputs = Inputs(torch.cat([batch.inputs.static, static], dim=-1), timed, rows)
+    return replace(batch, inputs=inputs, corrector=Corrector(next(tensors), next(tensors), rows))
+
+
+def as_stored(case: Case, name: str, values: np.ndarray) -> np.ndarray:
+    """One case's part of an output of a batch, laid out as a case holds it."""
+    if not VARIABLES[name].in_space:
+        return wells.as_stored(case, values) if VARIABLES[name].by_well else values
+    field = np.zeros((values.shape[-1], *case.grid.shape), np.float32)
+    field[:, : len(values)] = np.moveaxis(values, -1, 0)
+    return field
 
 
 def _schedule(case: Case, names: Sequence[str], scalers: Mapping[str, Scaler]) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from raygcs.records import StoredRecord
 from raygcs.schema.grid import Grid
 from raygcs.surrogate.config import SurrogateConfig
+from raygcs.surrogate.findings import Findings
 from raygcs.surrogate.scalers import Scaler
 
 
@@ -14,7 +15,24 @@ class Card(StoredRecord):
     config: SurrogateConfig
     grid: Grid
     scalers: dict[str, Scaler]
+    findings: Findings | None = None  # only for features
     training: dict[str, Any]  # the other settings that it was trained with
     data_fingerprint: str
     validation_fingerprint: str
     scores: dict[str, dict[str, float]] = {}  # noqa: RUF012 (by split)
+
+    @property
+    def corrected(self) -> Findings | None:
+        """The findings, if the network corrects a forecast. It does not where that would fail."""
+        usable = self.config.features and self.findings and self.findings.foreseen
+        return self.findings if usable else None
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        targets = self.config.targets
+        return (*targets, *self.corrected.extras(targets)) if self.corrected else targets
+
+    @property
+    def conserves_mass(self) -> bool:
+        balanced = bool(self.corrected and self.corrected.balanced)
+        return balanced and self.config.conserve_mass and "dissolved" in self.outputs

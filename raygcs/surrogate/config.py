@@ -11,6 +11,7 @@ from raygcs.schema.variables import TARGETS, Target
 class SurrogateConfig(NetworkConfig):
     targets: tuple[Target, ...] = Field(TARGETS, min_length=1)
     pressure_transform: Literal["asinh", "log"] = "asinh"  # log cannot give zero or less
+    conserve_mass: bool = True  # with features, where the training cases do
     precision: Literal["auto", "float32", "bfloat16"] = "auto"  # auto: bfloat16 on a GPU
 
     @field_validator("targets")

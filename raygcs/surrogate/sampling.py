@@ -1,7 +1,7 @@
 """Monte Carlo dropout. A sample depends on (seed, case, sample number) and on nothing else."""
 
 from collections.abc import Iterable
-from functools import reduce
+from functools import cache, reduce
 from statistics import NormalDist
 from typing import TYPE_CHECKING
 
@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from raygcs.errors import InputError, require_range
-from raygcs.nn.inputs import Rows
 from raygcs.schema.case import Case
 from raygcs.schema.variables import VARIABLES
+from raygcs.surrogate.batch import as_stored
 from raygcs.uncertainty import MAX_SAMPLES
 from raygcs.uncertainty.moments import Moments
 
@@ -48,16 +48,16 @@ def sample(surrogate: "Surrogate", case: Case, seed: int, numbers: range) -> Mom
     """The moments of these samples, each (row, *space, time, target) in physical units."""
     network, size = surrogate.network, surrogate.cases_per_pass
     with torch.inference_mode(), surrogate.autocast():
-        inputs = surrogate.batch([case]).inputs
-        shared = network.begin(inputs)
+        copies = cache(lambda count: surrogate.batch([case] * count))
+        shared = network.begin(copies(1).inputs)
 
         def drawn(group: range) -> Moments:
             noise = dropout_noise(surrogate, ((seed, case.realisation, i) for i in group))
-            rows = Rows(inputs.rows.counts * len(group), surrogate.device)
-            begun = [torch.cat([part] * len(group)) for part in shared]
-            output = network.finish(begun, rows, network.kept(noise))
-            fields = surrogate.physical(output).unflatten(0, (len(group), -1))
-            return Moments.of(fields.cpu().numpy())
+            batch, begun = copies(len(group)), [torch.cat([part] * len(group)) for part in shared]
+            output = network.finish(begun, batch.inputs.rows, network.kept(noise))
+            found = surrogate.physical(output, batch)
+            fields = torch.stack([found[name] for name in surrogate.config.targets], dim=-1)
+            return Moments.of(fields.unflatten(0, (len(group), -1)).cpu().numpy())
 
         groups = (numbers[start : start + size] for start in range(0, len(numbers), size))
         return reduce(Moments.merged, map(drawn, groups))
@@ -70,11 +70,11 @@ def bands(
     from raygcs.data.labelled import coordinates, label
 
     moments = reduce(Moments.merged, parts)
-    means, spreads = surrogate.on_grid(moments.mean), surrogate.on_grid(moments.std)
     reach = NormalDist().inv_cdf((1 + level) / 2)
     variables: dict[str, xr.Variable] = {}
-    for name, mean in means.items():
-        spread, low, high = spreads[name], VARIABLES[name].low, VARIABLES[name].high
+    for i, name in enumerate(surrogate.config.targets):
+        mean, spread = (as_stored(case, name, each[..., i]) for each in (moments.mean, moments.std))
+        low, high = VARIABLES[name].low, VARIABLES[name].high
         statistics = {
             "mean": mean,
             "lower": (mean - reach * spread).clip(low, high),

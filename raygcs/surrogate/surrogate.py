@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
@@ -16,11 +17,13 @@ from raygcs.files import staged
 from raygcs.nn.models import network_class
 from raygcs.schema.case import Case
 from raygcs.schema.grid import Grid
+from raygcs.schema.retiming import at_days, averaged, retimed
 from raygcs.schema.variables import VARIABLES
 from raygcs.surrogate import CARD, WEIGHTS, sampling
-from raygcs.surrogate.batch import Batch, make_batch
+from raygcs.surrogate.batch import Batch, as_stored, make_batch, with_features
 from raygcs.surrogate.card import Card
 from raygcs.surrogate.channels import scaled_inputs, static_channels, time_channels
+from raygcs.surrogate.correction import CORRECTIONS, Terms
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -34,12 +37,19 @@ Fields = dict[str, np.ndarray]  # (time, *space) by name
 class Surrogate:
     def __init__(self, card: Card, device: torch.device | None = None) -> None:
         """With untrained weights, on a GPU if this process sees one."""
-        self.card, self.config, self.grid = card, card.config, card.grid
+        self.card, self.grid = card, card.grid
+        self.config = card.config.model_copy(update={"features": bool(card.corrected)})
         self.device = device or torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.inputs, shape = scaled_inputs(card.scalers), (*self.grid.shape, len(self.grid.time))
         channels = len(static_channels(self.grid, self.inputs)), len(time_channels(self.inputs))
-        build = network_class(self.config.model)
-        self.network = build(self.config, shape, channels, len(self.config.targets))
+        outputs = len(self.config.targets)
+        if self.config.features:
+            from raygcs.features.channels import channel_counts
+
+            static, timed = channel_counts(len(self.grid.axes))
+            channels, outputs = (channels[0] + static, timed), len(CORRECTIONS)
+        self.remembers = False  # each case's features, as training does
+        self.network = network_class(self.config.model)(self.config, shape, channels, outputs)
         self.network.to(self.device).eval()
 
     @classmethod
@@ -74,12 +84,14 @@ class Surrogate:
             (draft / CARD).write_text(self.card.model_dump_json(indent=1), encoding="utf-8")
             (draft / WEIGHTS).chmod((draft / CARD).stat().st_mode)  # safetensors makes it private
 
-    def predict(self, case: Case) -> "xr.Dataset":
-        """The fields of one case, in physical units and NaN outside the reservoir."""
+    def predict(self, case: Case, times: ArrayLike | None = None) -> "xr.Dataset":
+        """The outputs of one case, in physical units and NaN outside the reservoir.
+
+        `times` are days, by default the reports that it was trained on.
+        """
         from raygcs.data.labelled import labelled  # training workers never need xarray
 
-        ((_, fields),) = self.predict_many([case])
-        return labelled(case, fields)
+        return labelled(*next(self.predict_many([case], times)))
 
     def uncertainty(
         self, case: Case, samples: int = 1000, level: float = 0.95, seed: int = 0
@@ -89,14 +101,47 @@ class Surrogate:
         parts = (sampling.sample(self, case, seed, block) for block in sampling.blocks(samples))
         return sampling.bands(self, case, parts, level)
 
-    def predict_many(self, cases: Iterable[Case]) -> Iterator[tuple[Case, Fields]]:
+    def predict_many(
+        self, cases: Iterable[Case], times: ArrayLike | None = None
+    ) -> Iterator[tuple[Case, Fields]]:
+        if times is None:
+            yield from self._predicted(cases, None)
+            return
+        grid = self.grid_at(times)
+        wanted = np.minimum(grid.time, self.grid.time[-1])
+        days = np.union1d(self.grid.time, wanted)
+        for case, fields in self._predicted(cases, days):
+            chosen = {
+                name: values[np.searchsorted(days, wanted)] for name, values in fields.items()
+            }
+            if "achieved_rate" in fields:
+                chosen["achieved_rate"] = averaged(fields["achieved_rate"], days, wanted)
+            yield retimed(case, grid), chosen
+
+    def grid_at(self, times: ArrayLike) -> Grid:
+        if not (self.network.ANY_TIME and self.config.features):
+            raise InputError(
+                "The surrogate answers only at the times that it was trained on. For any time, "
+                "train a plumenet with its features."
+            )
+        return at_days(self.grid, times)
+
+    def _predicted(
+        self, cases: Iterable[Case], days: np.ndarray | None
+    ) -> Iterator[tuple[Case, Fields]]:
         remaining = iter(cases)
         while group := list(islice(remaining, self.cases_per_pass)):
             with torch.inference_mode(), self.autocast():
-                batch = self.batch(group)
-                fields = self.physical(self.network(batch.inputs)).cpu().numpy()
-            parts = np.split(fields, batch.inputs.rows.starts[1:])
-            yield from ((case, self.on_grid(part)) for case, part in zip(group, parts, strict=True))
+                batch = self.batch(group, days=days)
+                found = self.physical(self.network(batch.inputs), batch)
+            arrays, starts = (
+                {k: v.cpu().numpy() for k, v in found.items()},
+                batch.inputs.rows.starts,
+            )
+            for i, case in enumerate(group):
+                rows = slice(starts[i], starts[i] + case.rows)
+                parts = {k: v[rows if VARIABLES[k].in_space else i] for k, v in arrays.items()}
+                yield case, {name: as_stored(case, name, part) for name, part in parts.items()}
 
     @property
     def cases_per_pass(self) -> int:
@@ -120,13 +165,22 @@ class Surrogate:
                 "would ignore. Leave that out, or train one on such cases."
             )
 
-    def batch(self, cases: Sequence[Case], with_truth: bool = False) -> Batch:
+    def batch(
+        self, cases: Sequence[Case], with_truth: bool = False, days: np.ndarray | None = None
+    ) -> Batch:
         for case in cases:
             if case.grid != self.grid:
                 self.require_grid(case.grid)
             self.require_inputs(case.values)
-        truth = self.config.targets if with_truth else ()
-        return make_batch(cases, self.card.scalers, self.config.exact, truth, self.device)
+        truth, plain = self.card.outputs if with_truth else (), not self.config.features
+        batch = make_batch(cases, self.card.scalers, self.config.exact, truth, self.device, plain)
+        if plain:
+            return batch
+        from raygcs.surrogate.remembered import features_of  # numba and CoolProp load slowly
+
+        days = np.array(self.grid.time) if days is None else days
+        features = [features_of(case, days, self.remembers) for case in cases]
+        return with_features(batch, cases, features)
 
     def autocast(self) -> torch.autocast:
         wanted = self.config.precision
@@ -134,19 +188,22 @@ class Surrogate:
         enabled = wanted == "bfloat16" or (wanted == "auto" and native)
         return torch.autocast(self.device.type, torch.bfloat16, enabled=enabled)
 
-    def physical(self, output: Tensor) -> Tensor:
-        """The network's (..., target) in physical units, within each field's bounds."""
-        fields = [
-            self.card.scalers[name].decode(scaled).clamp(VARIABLES[name].low, VARIABLES[name].high)
-            for name, scaled in zip(self.config.targets, output.float().unbind(-1), strict=True)
-        ]
-        return torch.stack(fields, dim=-1)
-
-    def on_grid(self, values: np.ndarray) -> Fields:
-        """One case's (row, *space, time, target) as fields on the whole grid."""
-        fields = np.zeros((values.shape[-1], len(self.grid.time), *self.grid.shape), np.float32)
-        fields[:, :, : len(values)] = np.moveaxis(values, (-1, -2), (0, 1))
-        return dict(zip(self.config.targets, fields, strict=True))
+    def physical(self, output: Tensor, batch: Batch) -> dict[str, Tensor]:
+        """The network's output in physical units, within each field's bounds."""
+        card, targets = self.card, self.config.targets
+        if batch.corrector and card.corrected:
+            terms = Terms(
+                card.corrected.dries_out, card.conserves_mass, "pressure_buildup" in targets
+            )
+            with torch.autocast(self.device.type, enabled=False):
+                found = batch.corrector.outputs(output, terms)
+            return {name: found[name] for name in self.card.outputs}
+        return {
+            name: self.card.scalers[name]
+            .decode(scaled)
+            .clamp(VARIABLES[name].low, VARIABLES[name].high)
+            for name, scaled in zip(targets, output.float().unbind(-1), strict=True)
+        }
 
     def record_scores(self, split: str, scores: dict[str, float]) -> None:
         self.card = self.card.model_copy(update={"scores": self.card.scores | {split: scores}})
@@ -157,6 +214,9 @@ class Surrogate:
             "network": self.config.model,
             "parameters": self.network.parameter_count,
             "targets": list(self.config.targets),
+            "uses_features": bool(card.corrected),
+            "outputs": list(card.outputs),
+            "conserves_mass": card.conserves_mass,
             "geometry": self.grid.geometry,
             "grid": list(self.grid.shape),
             "times": len(self.grid.time),

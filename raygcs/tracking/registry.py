@@ -20,7 +20,16 @@ from raygcs.tracking.store import exclusive, open_client
 
 CHAMPION, ARTIFACT = "champion", "model"
 # raygcs itself is left out: on PyPI that name would fetch somebody else's package.
-REQUIREMENTS = ("torch", "numpy", "pydantic", "pyyaml", "safetensors", "xarray", "h5netcdf")
+REQUIREMENTS: tuple[str, ...] = (
+    "torch",
+    "numpy",
+    "pydantic",
+    "pyyaml",
+    "safetensors",
+    "xarray",
+    "h5netcdf",
+)
+REQUIREMENTS += ("cachetools", "CoolProp", "filelock", "numba", "pyarrow", "scipy")
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ DEFAULT_EPOCHS = 40
 
 # Each network adds its own sizes and number of epochs.
 PAPER: dict[str, Any] = {
+    "features": False,
     "dropout": 0.0,
     "pressure_transform": "log",
     "lambda_r_saturation": 0.01,

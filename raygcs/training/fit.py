@@ -16,7 +16,7 @@ from raygcs.schema.case import Case
 from raygcs.surrogate.sampling import dropout_noise
 from raygcs.surrogate.surrogate import Surrogate
 from raygcs.training.config import Config
-from raygcs.training.objective import field_losses
+from raygcs.training.objective import output_losses
 from raygcs.training.order import Reader, read_directly, training_batches
 from raygcs.training.runtime import Report, Runtime
 from raygcs.training.schedule import learning_rate
@@ -36,6 +36,7 @@ def fit(
     config, runtime = task.config, runtime or Runtime()
     torch.manual_seed(config.seed)
     surrogate = Surrogate(task.card(), runtime.device)
+    surrogate.remembers = True
     network = runtime.distributed(surrogate.network)
     parameters = list(network.parameters())
     optimiser = torch.optim.Adam(parameters, weight_decay=config.weight_decay, fused=True)
@@ -49,14 +50,14 @@ def fit(
     with closing(training_batches(task.train, read, config.seed, own_slots)) as batches:
         while progress < 1:
             noise = dropout_noise(surrogate, ((config.seed, step, slot) for slot in own_slots))
-            losses = _batch_losses(task, surrogate, network.train(), next(batches), noise)
-            (losses.sum() * runtime.workers).backward()  # the workers' gradients are averaged
+            parts = _batch_losses(task, surrogate, network.train(), next(batches), noise)
+            (parts.sum() * runtime.workers).backward()  # the workers' gradients are averaged
             if config.gradient_clip:
                 nn.utils.clip_grad_norm_(parameters, config.gradient_clip, foreach=True)
             optimiser.param_groups[0]["lr"] = learning_rate(config, progress)
             optimiser.step()
             optimiser.zero_grad()
-            recent_losses.append(losses.detach())
+            recent_losses.append(parts.detach())
 
             step += 1
             progress = _progress(task, runtime, step, time.perf_counter() - started)
@@ -84,6 +85,7 @@ def fit(
             report = Report(step=step, progress=progress, metrics=metrics)
             runtime.report(report, surrogate if improved else None)
     surrogate.network.load_state_dict(best_weights)
+    surrogate.remembers = False
     return surrogate
 
 
@@ -96,17 +98,17 @@ def _shortfall(config: Config, scores: dict[str, float]) -> float:
 def _batch_losses(
     task: Task, surrogate: Surrogate, network: nn.Module, cases: list[Case], noise: Tensor
 ) -> Tensor:
-    """(target,): these cases' part in the mean loss of the whole batch."""
+    """(output,): these cases' part in the mean loss of the whole batch."""
     batch = surrogate.batch(cases, with_truth=True)
     with surrogate.autocast():
         output = network(batch.inputs, noise)
-    by_case = field_losses(surrogate, task.config, output, batch)
+    by_case = output_losses(surrogate, task.config, output, batch)
     return torch.stack(list(by_case.values())).sum(dim=1) / task.config.batch_size
 
 
 def _mean_losses(task: Task, runtime: Runtime, by_step: list[Tensor]) -> dict[str, float]:
     means = runtime.summed(torch.stack(by_step).mean(dim=0).cpu().numpy()).tolist()
-    return {f"loss_{name}": mean for name, mean in zip(task.config.targets, means, strict=True)}
+    return {f"loss_{name}": mean for name, mean in zip(task.card().outputs, means, strict=True)}
 
 
 def _progress(task: Task, runtime: Runtime, step: int, seconds: float) -> float:

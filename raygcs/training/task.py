@@ -1,14 +1,18 @@
 """One training run's settings, data and scalers: checked, small, and ready to send to a worker."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 from raygcs import progress
 from raygcs.data.dataset import Dataset
 from raygcs.surrogate.card import Card
 from raygcs.surrogate.channels import scaled_inputs
 from raygcs.surrogate.config import SurrogateConfig
+from raygcs.surrogate.findings import Findings, examine
 from raygcs.surrogate.scalers import Scaler, fit_scalers
 from raygcs.training.config import Config
+
+EXAMINED = 12  # training cases
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,7 @@ class Task:
     train: Dataset
     validation: Dataset
     scalers: dict[str, Scaler]
+    findings: Findings | None = None
 
     @classmethod
     def prepare(cls, config: Config, data: Dataset) -> "Task":
@@ -24,15 +29,20 @@ class Task:
         data = data.with_outputs(config.targets)
         train, validation = data.split("train"), data.split("validation")
         data.verify()
-        return cls(config, train, validation, _scalers(config, train))
+        return cls(config, train, validation, _scalers(config, train)).with_config(config)
 
     def with_config(self, config: Config) -> "Task":
         """For other settings, with the same targets or some of them."""
+        task = replace(self, config=config)
+        if config.features and not self.findings:
+            spread = self.train.subset(slice(None, None, math.ceil(len(self.train) / EXAMINED)))
+            cases = replace(spread, variables=spread.manifest.variables)
+            task = replace(task, findings=examine(list(cases)))
+        outputs = task.card().outputs
+        train, validation = (data.with_outputs(outputs) for data in (self.train, self.validation))
         unchanged = config.pressure_transform == self.config.pressure_transform
-        train, validation = (d.with_outputs(config.targets) for d in (self.train, self.validation))
-        return Task(
-            config, train, validation, self.scalers if unchanged else _scalers(config, train)
-        )
+        scalers = self.scalers if unchanged else _scalers(config, train)
+        return replace(task, train=train, validation=validation, scalers=scalers)
 
     def card(self) -> Card:
         values, manifest = self.config.model_dump(mode="json"), self.train.manifest
@@ -41,6 +51,7 @@ class Task:
             config=SurrogateConfig(**to_predict),
             grid=self.train.grid,
             scalers=self.scalers,
+            findings=self.findings,
             training=values,
             data_fingerprint=manifest.fingerprint,
             validation_fingerprint=manifest.digests["validation"][:16],

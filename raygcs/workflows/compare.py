@@ -6,7 +6,7 @@ from typing import Any
 from raygcs.comparison.plan import Gradient, Plan, Terms
 from raygcs.data.dataset import open_dataset
 from raygcs.errors import require_range, require_share
-from raygcs.nn.models import MODELS, Model
+from raygcs.nn.models import MODELS, Model, network_class
 from raygcs.schema.variables import TARGETS, Target
 from raygcs.training.config import BUDGETS, Preset, flag_values, layered_values, parse_assignments
 
@@ -41,7 +41,7 @@ def compare(
     Args:
         out: The folder for the report, its tables and the surrogates.
         data: The dataset. Left out, the bundled sample.
-        models: Left out, all.
+        models: Left out, all; with --preset, the published ones.
         target: Left out, each field that the dataset has, with networks of its own.
         preset: The published sizes and training recipe.
         epochs: Each run's budget.
@@ -72,10 +72,11 @@ def compare(
 
     dataset = open_dataset(data)
     held = [name for name in TARGETS if name in dataset.variables] or TARGETS
+    models = models or [name for name in MODELS if not preset or network_class(name).PAPER]
     chosen = {
-        "models": models or MODELS,
+        "models": models,
         "targets": [target] if target else held,
-        "sweep": sweep or models or MODELS,
+        "sweep": sweep or models,
         "lambdas": lambdas or LAMBDAS,
         "gradients": gradients or ("radial", "full"),
     }

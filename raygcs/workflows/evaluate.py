@@ -22,11 +22,11 @@ def evaluate(
         split: The cases to score.
     """
     cases = open_dataset(data).split(split)
-    from raygcs.evaluation.score import score
+    from raygcs.evaluation.further import full_score
 
     surrogate = load(model)
     surrogate.require_grid(cases.grid, cases.folder)
     surrogate.require_inputs(cases.variables, cases.folder)
-    cases = cases.with_outputs(surrogate.config.targets)
-    scores = score(surrogate, progress.counted("Scoring", cases, len(cases)))
+    cases.with_outputs(surrogate.config.targets)  # refuses if it lacks one
+    scores = full_score(surrogate, progress.counted("Scoring", cases, len(cases)))
     return {"data": str(cases.folder), "cases": len(cases), "scores": {split: scores}}

@@ -6,18 +6,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from raygcs.files import local_path
-from raygcs.surrogate import CARD
+from raygcs.surrogate import BUNDLED, CARD
 
 if TYPE_CHECKING:
     from raygcs.surrogate.surrogate import Surrogate
 
 
 def load(location: str | Path) -> "Surrogate":
-    """The surrogate in a folder, or at an MLflow URI such as `models:/ufno@champion`."""
+    """The surrogate in a folder, at an MLflow URI such as `models:/ufno@champion`, or `radial`,
+    the bundled one."""
     from raygcs.surrogate.surrogate import Surrogate
 
     if not _is_mlflow_uri(location):
-        return Surrogate.load(local_path(location))
+        own = local_path(location)
+        bundled = str(location) == BUNDLED.name and not (own / CARD).exists()
+        return Surrogate.load(BUNDLED if bundled else own)
     from raygcs.tracking.registry import download
 
     with tempfile.TemporaryDirectory() as folder:
@@ -25,7 +28,10 @@ def load(location: str | Path) -> "Surrogate":
 
 
 def is_surrogate(location: str | Path) -> bool:
-    return _is_mlflow_uri(location) or (local_path(location) / CARD).exists()
+    if _is_mlflow_uri(location):
+        return True
+    own = local_path(location)
+    return (own / CARD).exists() if own.exists() else str(location) == BUNDLED.name
 
 
 def _is_mlflow_uri(location: str | Path) -> bool:

@@ -18,6 +18,7 @@ def predict(
     *,
     out: str | Path,
     split: Split | None = None,
+    times: list[float] | None = None,
     derived: bool = False,
     overwrite: bool = False,
 ) -> dict[str, Any]:
@@ -30,6 +31,7 @@ def predict(
         input: A dataset or an array file; it needs no outputs. Left out, the bundled sample.
         out: The NetCDF file.
         split: Of a dataset. Left out, all cases.
+        times: Days to answer for, if it is a plumenet. Left out, the reports it was trained on.
         derived: Add plume extent, peak build-up, vertical averages and CO2 masses.
         overwrite: Replace the file if it exists.
     """
@@ -48,8 +50,7 @@ def predict(
     surrogate = load(model)
     surrogate.require_grid(cases.grid, place := input or "the bundled sample")
     surrogate.require_inputs(cases.variables, place)
-    records = progress.counted("Predicting", surrogate.predict_many(cases), len(cases))
-    write_netcdf(
-        path, cases.grid, len(cases), with_derived(records) if derived else records, splits
-    )
+    grid = cases.grid if times is None else surrogate.grid_at(times)
+    records = progress.counted("Predicting", surrogate.predict_many(cases, times), len(cases))
+    write_netcdf(path, grid, len(cases), with_derived(records) if derived else records, splits)
     return {"file": str(path), "cases": len(cases)}

@@ -1,5 +1,6 @@
 """`raygcs simulate`"""
 
+from collections import deque
 from pathlib import Path
 from typing import Any
 
@@ -75,9 +76,10 @@ def simulate(
         from raygcs.cluster.tasks import map_unordered
 
         with connected(), progress.stage("Simulating", cases) as update:
-            while pending := campaign.pending():
-                for run in map_unordered(plan.run, pending):
-                    campaign.record(run)
-                    update(len(campaign.good), f"{len(campaign.rejected)} rejected")
+            waiting = deque(campaign.next_jobs())
+            for run in map_unordered(plan.run, waiting):
+                campaign.record(run)
+                waiting.extend(campaign.next_jobs())
+                update(len(campaign.good), f"{len(campaign.rejected)} rejected")
     campaign.finish()
     return describe_dataset(open_dataset(folder))

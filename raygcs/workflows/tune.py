@@ -68,7 +68,7 @@ def tune(
     if not plan.least("dropout"):
         raise InputError(f"{space}: dropout must stay above 0, or the winner cannot be sampled.")
     dataset = open_dataset(data)
-    test = dataset.split("test").with_outputs(plan.config.targets)
+    test = dataset.split("test")
     name = name or f"{plan.config.model}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
 
     from raygcs.training.study import open_study

@@ -11,7 +11,7 @@ from raygcs.cluster.resources import Share
 from raygcs.cluster.sampling import sample_on_pool
 from raygcs.cluster.search import search
 from raygcs.data.dataset import Dataset
-from raygcs.evaluation.score import score
+from raygcs.evaluation.further import full_score
 from raygcs.report.maps import interval_maps
 from raygcs.report.search import importance_chart, trial_curves
 from raygcs.surrogate.surrogate import Surrogate
@@ -91,7 +91,7 @@ def train_winner(
         surrogate = Surrogate.load(folder)
     else:
         surrogate = tracked_training(run, task.with_config(config), workers)
-        surrogate.record_scores("test", score(surrogate, test))
+        surrogate.record_scores("test", full_score(surrogate, test))
         surrogate.save(folder)
     run.log_scores("test", surrogate.card.scores["test"])
     log_pictures(run, surrogate, test, "test")

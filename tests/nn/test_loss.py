@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import raygcs
-from raygcs.training.objective import field_losses
+from raygcs.training.objective import output_losses
 
 LAMBDAS = {
     "lambda_z_saturation": 0.3,
@@ -40,7 +40,7 @@ def test_the_loss_is_equation_12_inside_each_reservoir_whatever_lies_outside(tin
     assert cases[2].rows == 1
     batch = surrogate.batch(cases, with_truth=True)
     output = torch.randn(*batch.active.shape, 24, 2, requires_grad=True)
-    losses = field_losses(surrogate, task.config, output, batch)
+    losses = output_losses(surrogate, task.config, output, batch)
 
     weights = {"saturation": (0.3, 0.7), "pressure_buildup": (0.2, 1.1)}
     for i, (name, lambdas) in enumerate(weights.items()):

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.parametrize("model", MODELS)
 
 def network(model, shape, **settings):
     torch.manual_seed(0)
-    config = NetworkConfig(model=model, width=4, modes=3, **settings)
+    config = NetworkConfig(model=model, width=4, modes=3, features=False, **settings)
     return network_class(model)(config, shape, (11, 1), 2)
 
 

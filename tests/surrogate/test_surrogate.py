@@ -11,6 +11,7 @@ from raygcs.errors import InputError
 from raygcs.schema.variables import REQUIRED
 from raygcs.simulation.plan import Plan
 from raygcs.surrogate.sampling import dropout_noise
+from raygcs.training.fit import fit
 
 
 @pytest.mark.parametrize("transform", ["asinh", "log"])
@@ -82,18 +83,19 @@ def test_bfloat16_stays_close_to_float32(trained, small):
     assert gap < 0.02 and (gap > 0 or trained.device.type == "cuda")
 
 
-def test_streamed_bands_are_the_statistics_of_plain_forward_passes(trained, small):
-    case = small[1]
+@pytest.mark.parametrize("settings", [{}, {"model": "plumenet", "features": True}])
+def test_streamed_bands_are_the_statistics_of_plain_forward_passes(tiny_task, small, settings):
+    trained, case = fit(tiny_task(steps=30, dropout=0.2, **settings)), small[1]
     bands = trained.uncertainty(case, samples=60, level=0.9, seed=4).isel(z=slice(case.rows))
     with torch.no_grad():
-        inputs = trained.batch([case]).inputs
+        batch = trained.batch([case])
         noises = (dropout_noise(trained, [(4, case.realisation, i)]) for i in range(60))
-        samples = torch.stack(
-            [trained.physical(trained.network(inputs, noise)) for noise in noises]
-        )
-    buildup = samples[..., 1].movedim(-1, 1).cpu().numpy()
+        samples = [trained.physical(trained.network(batch.inputs, n), batch) for n in noises]
+    buildup = (
+        torch.stack([each["pressure_buildup"] for each in samples]).movedim(-1, 1).cpu().numpy()
+    )
     mean, spread = buildup.mean(axis=0), buildup.std(axis=0, ddof=1)
-    assert spread.max() > 0.01
+    assert spread.max() > 0.002
     np.testing.assert_allclose(bands.pressure_buildup_mean, mean, atol=1e-3)
     np.testing.assert_allclose(bands.pressure_buildup_upper, mean + 1.64485 * spread, atol=1e-3)
     assert bands.saturation_lower.min() == 0

@@ -38,7 +38,7 @@ def data(request, pairs, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def surrogate(data):
-    return fit(Task.prepare(Config(**TINY, model="fno", steps=5), data))
+    return fit(Task.prepare(Config(**TINY, model="fno", steps=5, features=False), data))
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -1,6 +1,8 @@
 import sys
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 
+import psutil
 import pytest
 
 import raygcs
@@ -101,3 +103,23 @@ def test_without_the_simulator_the_message_says_how_to_get_it(tmp_path, monkeypa
     with pytest.raises(InputError, match=r"not installed.*pip install .*\[simulate\]"):
         raygcs.simulate("box", cases=1, out=tmp_path / "data")
     assert not any(tmp_path.iterdir())
+
+
+def test_a_killed_command_resumes_to_the_dataset_of_an_unbroken_one(tmp_path):
+    options = {"cases": 14, "grid": "5x8", "fine_grid": "10x16"}
+    unbroken = raygcs.simulate("section", out=tmp_path / "unbroken", **options)
+    out = tmp_path / "killed"
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    command = [sys.executable, "-m", "raygcs", "simulate", "section", *flags, f"--out={out}"]
+    with psutil.Popen(command) as process:
+        while len(list(out.glob("unfinished/section/*.parquet"))) < 3:
+            assert process.poll() is None
+            time.sleep(0.02)
+        for member in [process, *process.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+    assert not (out / "manifest.json").exists()
+    assert raygcs.simulate("section", out=out, **options)["fingerprint"] == unbroken["fingerprint"]
+    assert all(
+        abs(raygcs.derive(case).mass_error).max() < 0.005 for case in raygcs.open_dataset(out)
+    )

@@ -7,6 +7,7 @@ does this. Otherwise the Fourier period is the same, but cells that a case does 
 at zero and never computed.
 """
 
+import math
 from typing import Any, ClassVar
 
 import numpy as np
@@ -33,7 +34,8 @@ class FNO(Network):
     def build(self) -> None:
         width, layers = self.config.width, range(PLAIN_LAYERS + LATE_LAYERS)
         vertical, lateral, time = self.config.modes
-        modes = (vertical, *[lateral] * (len(self.shape) - 2), time)
+        across = len(self.shape) - 2  # a box's two axes share them, or the weights fill gigabytes
+        modes = (vertical, *[math.ceil(lateral / across)] * across, time)
         periods = [size + PADDING for size in self.shape]
 
         self.lift = nn.Linear(sum(self.channels), width)

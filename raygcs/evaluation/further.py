@@ -1,0 +1,45 @@
+"""A final scoring: the fields, the further outputs, and how well the CO2 adds up."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from raygcs.evaluation.score import case_sums, named_scores
+from raygcs.physics.balance import mass_balance
+from raygcs.physics.inventory import Inventory
+from raygcs.schema.case import Case
+from raygcs.schema.variables import TARGETS
+from raygcs.surrogate.surrogate import Fields, Surrogate
+
+
+def full_score(surrogate: Surrogate, cases: Iterable[Case]) -> dict[str, float]:
+    """What `score` gives, and the means over cases of whatever else the outputs allow."""
+    sums, further = np.zeros(()), defaultdict(list)
+    for case, fields in surrogate.predict_many(cases):
+        sums = sums + case_sums(case, fields)
+        for name, value in _further(case, fields).items():
+            further[name].append(value)
+    means = {name: float(np.mean(values)) for name, values in further.items()}
+    return named_scores(surrogate.config.targets, sums) | means
+
+
+def _further(case: Case, fields: Fields) -> dict[str, float]:
+    found = {name: abs(error).max() for name, error in mass_balance(case, fields).items()}
+    for name in (name for name in fields if name in case and name not in TARGETS):
+        wrong = np.linalg.norm(fields[name] - case[name])
+        if name == "dissolved":
+            found["dissolved_relative_l2"] = wrong / np.maximum(np.linalg.norm(case[name]), 1e-3)
+        else:
+            found[f"{name}_rmse"] = wrong / case[name].size ** 0.5
+    if "mass_error" in found and "dissolved" in case and "swi" in case:
+        ours, true = (_parts(case, each) for each in (fields, dict(case.values)))
+        found["trapping_error"] = abs(ours - true).max() / max(true.sum(axis=0).max(), 1e-9)
+    return found
+
+
+def _parts(case: Case, fields: Fields) -> np.ndarray:
+    """(part, time): mobile, structural, residual and dissolved."""
+    inventory = Inventory(case, fields["pressure_buildup"])
+    _, *gaseous = inventory.gaseous_masses(fields["saturation"]).values()
+    return np.array([*gaseous, inventory.dissolved_mass(fields["dissolved"])])

@@ -1,0 +1,1 @@
+"""What physics says of a case from its inputs alone, in milliseconds."""

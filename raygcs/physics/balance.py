@@ -1,0 +1,41 @@
+"""Whether a case's fields hold the CO2 that was injected."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from raygcs.physics.inventory import Inventory
+from raygcs.physics.plume import PLUME_SATURATION
+from raygcs.schema import wells
+from raygcs.schema.case import Case
+from raygcs.schema.variables import DAYS_PER_YEAR, TARGETS
+
+LEAST_MASS = 1e-9  # Mt
+
+
+def mass_balance(case: Case, fields: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """(time,): CO2 gained in the grid or escaped from it, less CO2 injected, over the latter.
+
+    Without `dissolved` it is only `mass_error_estimate`, for which the brine counts as saturated
+    wherever there is plume. Without both fields and a temperature there is neither.
+    """
+    if not fields.keys() >= set(TARGETS) or "temperature" not in case:
+        return {}
+    buildup, saturation = fields["pressure_buildup"], fields["saturation"]
+    initial = np.broadcast_to(case.get("initial_saturation", 0), case.grid.shape)[None]
+    now = Inventory(case, buildup)
+    dissolved = fields.get("dissolved")
+    if dissolved is None:
+        dissolved = now.saturated(saturation) * (saturation > PLUME_SATURATION)
+    held = now.mass(saturation, dissolved)
+    if initial.any():
+        at_start = Inventory(case, 0 * initial)
+        held = held - at_start.mass(initial, at_start.saturated(initial) * (initial > 0))
+
+    injected = wells.requested_mass(case)
+    if "achieved_rate" in fields:
+        years = np.diff(case.grid.time, prepend=0)[:, None] / DAYS_PER_YEAR
+        injected = wells.with_axis(case, fields["achieved_rate"]) * years
+    total = np.cumsum(injected.sum(axis=1))
+    error = (held + fields.get("escaped", 0) - total) / np.maximum(total, LEAST_MASS)
+    return {"mass_error" if "dissolved" in fields else "mass_error_estimate": error * (total > 0)}
