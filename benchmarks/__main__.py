@@ -1,13 +1,14 @@
-"""python -m benchmarks [epoch] [job] [plumenet] [scale] [simulate] [skipping]: by default all."""
+"""python -m benchmarks [NAME...]: by default all of `PARTS`, on an idle machine."""
 
 import os
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import epoch, job, plumenet, scale, simulate, skipping
+from benchmarks import bundled, epoch, job, plumenet, scale, simulate, skipping
 
 PARTS = {
+    "bundled": bundled.run,
     "epoch": epoch.run,
     "job": job.run,
     "plumenet": plumenet.run,

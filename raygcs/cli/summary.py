@@ -44,6 +44,9 @@ def print_summary(command: str, result: dict[str, Any]) -> None:
         console.out(advice["surrogate"])
     if result.get("scores"):
         console.print(_score_table(result["scores"]))
+        for split, scores in result["scores"].items():
+            for key in (key for key in scores if key.startswith("mass_error")):
+                console.out(f"{key.replace('_', ' ')} on {split}: {scores[key]:.2%}")
     quoted = {key: shlex.quote(str(value)) for key, value in result.items()}
     for line, template in enumerate(NEXT.get(command, [])):
         if result.get("data") == str(SAMPLE):  # the default, and in a job's copy soon deleted

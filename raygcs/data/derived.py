@@ -7,10 +7,13 @@ import numpy as np
 import xarray as xr
 
 from raygcs.data.labelled import labelled
+from raygcs.errors import InputError
 from raygcs.physics import plume
 from raygcs.schema.case import Case
 from raygcs.schema.retiming import at_days, retimed
 from raygcs.schema.variables import TARGETS
+
+SERIES = ("achieved_rate", "injected_mass", "escaped")
 
 
 def derive(case: Case, fields: Mapping[Any, Any] | None = None) -> xr.Dataset:
@@ -18,13 +21,17 @@ def derive(case: Case, fields: Mapping[Any, Any] | None = None) -> xr.Dataset:
 
     `fields` is what `Surrogate.predict` gives. Left out, the case's own outputs are used.
     """
-    if (
-        fields is not None
-        and "time" in fields
-        and tuple(np.array(fields["time"])) != case.grid.time
-    ):
-        case = retimed(case, at_days(case.grid, fields["time"]))
-    return labelled(case, derived_values(case, case.values if fields is None else fields))
+    fields = case.values if fields is None else fields
+    days = np.array(fields.get("time", case.grid.time))
+    if days.shape == np.shape(case.grid.time) and np.allclose(days, case.grid.time):
+        return labelled(case, derived_values(case, fields))
+    if "saturation" in fields and "highest_saturation" not in fields:
+        raise InputError(
+            "The fields lack some of the case's times, and masses depend on those. Derive first "
+            "and select after, or predict with `times`."
+        )
+    case = retimed(case, at_days(case.grid, days))
+    return labelled(case, derived_values(case, fields))
 
 
 def with_derived(
@@ -36,7 +43,7 @@ def with_derived(
 def derived_values(case: Case, fields: Mapping[Any, Any]) -> dict[str, np.ndarray]:
     given = {
         name: np.where(case["active"], fields[name], 0)
-        for name in (*TARGETS, "dissolved")
+        for name in (*TARGETS, "dissolved", "highest_saturation")
         if name in fields
     }
     found = {}
@@ -54,9 +61,9 @@ def derived_values(case: Case, fields: Mapping[Any, Any]) -> dict[str, np.ndarra
         from raygcs.physics.inventory import Inventory
 
         inventory = Inventory(case, given["pressure_buildup"])
-        found |= inventory.gaseous_masses(given["saturation"])
+        found |= inventory.gaseous_masses(given["saturation"], given.get("highest_saturation"))
         if "dissolved" in given:
             found["dissolved_mass"] = inventory.dissolved_mass(given["dissolved"])
-        series = {k: np.array(fields[k]) for k in ("achieved_rate", "escaped") if k in fields}
+        series = {k: np.array(fields[k]) for k in SERIES if k in fields}
         found |= mass_balance(case, given | series)
     return found

@@ -83,7 +83,7 @@ def write_shards(
 
 
 def inputs_digest(case: Case) -> bytes:
-    values = b"".join(case[name].tobytes() for name in inputs_among(case.values))
+    values = b"".join(name.encode() + case[name].tobytes() for name in inputs_among(case.values))
     return hashlib.sha256(values).digest()
 
 

@@ -40,6 +40,9 @@ class Medium:
             np.gradient(np.log(density), WIDE_PRESSURES).clip(min=0)
             for density in (fluids.co2_density, fluids.water_density)
         )
+        # Where there is gas, a rise in pressure also dissolves some of it.
+        freed = (1 / fluids.co2_density - fluids.dissolved_volume).clip(min=0)
+        self._dissolving_give = np.gradient(self.soluble, WIDE_PRESSURES).clip(min=0) * freed
 
         self.hydrostatic = mesh.listed(hydrostatic(case, fluids.water_density))
         self.initial_pressure = self.hydrostatic + mesh.listed(regional(self.domain))
@@ -79,6 +82,7 @@ class Medium:
     def compressibility(self, pressure: np.ndarray, saturation: np.ndarray) -> np.ndarray:
         """1/bar, of the pores and all that they hold."""
         co2, brine = at(self._co2_give, pressure), at(self._brine_give, pressure)
+        brine += (saturation > 0) * at(self._dissolving_give, pressure)
         return np.asarray(rock.ROCK_COMPRESSIBILITY + brine + saturation * (co2 - brine))
 
     def on_grid(self, values: np.ndarray) -> np.ndarray:

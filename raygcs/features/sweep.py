@@ -108,7 +108,8 @@ class Sweep:
 
     def _move_co2(self, days: float) -> None:
         medium, typical, dissolved = self._medium, self.fluid.typical_density, self.dissolved
-        pores = medium.pores_at(self.pressure)
+        pores, soluble = medium.pores_at(self.pressure), self.fluid.soluble
+        brine = (self.saturation > 0) * (1 - self.saturation)
         weights = self.saturation * pores + self._near_wells
         self.fluid = fluid = medium.fluid_at(self.pressure, self.capillary, weights)
         self.content = transport.advance(
@@ -122,4 +123,6 @@ class Sweep:
         self._pores, self.saturation = pores, gaseous.clip(0, medium.room)
         self.rock = medium.rock_after(np.maximum(self.rock.highest, self.saturation))
         freed = 1 / typical - medium.fluids.dissolved_volume  # m³ for each kg that dissolves
+        # What the change of pressure dissolved is already in the compressibility.
+        dissolved += (self.saturation > 0) * brine * (fluid.soluble - soluble)
         self.shrinking = (self.dissolved - dissolved) * pores / days * freed

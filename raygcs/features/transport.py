@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-MAX_SWEEPS, MAX_TRIALS = 30, 12
+from raygcs.physics.network_solve import compiled
+
+MAX_SWEEPS, MAX_TRIALS, SWEEPS_PER_MENDING = 60, 12, 10
 SETTLED_STORE, SETTLED_FLOW = 3e-4, 2e-5  # of a cell's capacity, and of what flows through it
 FIRST_TRIAL = 0.02  # of a cell's capacity
 TINY = 1e-30
 
-compiled = njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
 inlined = njit(inline="always", fastmath=True, error_model="numpy")
 
 
@@ -135,7 +136,7 @@ def advance(
     # An outer cell's capacity could hide all the CO2 there is.
     capacity = np.minimum(storage * fullest, (storage * content + flow.injected).sum() / 10)
     stale = (content > 0) | (flow.injected > 0)
-    for _ in range(MAX_SWEEPS):
+    for sweep in range(1, MAX_SWEEPS + 1):
         for i in flow.order:
             if not stale[i]:
                 continue
@@ -167,4 +168,11 @@ def advance(
             stale[i] = False
         if not stale.any():
             break
+        if sweep % SWEEPS_PER_MENDING == 0 and flow.produced.max() <= 0:
+            # Strong capillarity ties cells together, and their total then settles very slowly.
+            moved = np.abs(new - content)
+            lacking = (flow.injected - storage * (new - content)).sum()
+            new += moved * lacking / ((storage * moved).sum() + TINY)
+            new = np.minimum(np.maximum(new, 0.0), fullest)
+            state, stale = states(rock, fluid, new), moved > 0
     return new

@@ -8,7 +8,7 @@ from raygcs.physics.inventory import Inventory
 from raygcs.physics.plume import PLUME_SATURATION
 from raygcs.schema import wells
 from raygcs.schema.case import Case
-from raygcs.schema.variables import DAYS_PER_YEAR, TARGETS
+from raygcs.schema.variables import TARGETS
 
 LEAST_MASS = 1e-9  # Mt
 
@@ -32,10 +32,8 @@ def mass_balance(case: Case, fields: Mapping[str, np.ndarray]) -> dict[str, np.n
         at_start = Inventory(case, 0 * initial)
         held = held - at_start.mass(initial, at_start.saturated(initial) * (initial > 0))
 
-    injected = wells.requested_mass(case)
-    if "achieved_rate" in fields:
-        years = np.diff(case.grid.time, prepend=0)[:, None] / DAYS_PER_YEAR
-        injected = wells.with_axis(case, fields["achieved_rate"]) * years
-    total = np.cumsum(injected.sum(axis=1))
+    total = fields.get("injected_mass", np.cumsum(wells.requested_mass(case).sum(axis=1)))
+    if "achieved_rate" in fields and "injected_mass" not in fields:
+        total = wells.injected_mass(case, fields["achieved_rate"], case.grid.time)
     error = (held + fields.get("escaped", 0) - total) / np.maximum(total, LEAST_MASS)
     return {"mass_error" if "dissolved" in fields else "mass_error_estimate": error * (total > 0)}

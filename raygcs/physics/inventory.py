@@ -30,14 +30,17 @@ class Inventory:
         pressure = self._pressure + rock.capillary_pressure(self._case, saturation, entry)
         return np.asarray(self.pore_volumes * np.interp(pressure, WIDE_PRESSURES, self._densities))
 
-    def gaseous_masses(self, saturation: np.ndarray) -> dict[str, np.ndarray]:
+    def gaseous_masses(
+        self, saturation: np.ndarray, highest: np.ndarray | None = None
+    ) -> dict[str, np.ndarray]:
         """Mt at each time. Residual is what would stay if brine returned now; of the rest,
         structural is what fits in the traps that it lies in, and mobile is what is left."""
         case, capacity = self._case, self.capacity(saturation)
         total = {"gaseous_co2": _megatonnes(capacity * saturation)}
         if "swi" not in case:  # without rock curves the split is unknown
             return total
-        highest, initial = np.maximum.accumulate(saturation), case.get("initial_saturation", 0)
+        highest = np.maximum.accumulate(saturation) if highest is None else highest
+        initial = case.get("initial_saturation", 0)
         residual = np.minimum(saturation, rock.residual_saturation(case, highest, initial))
         room = trap_shares(case) * (1 - case["swi"] - residual).clip(min=0)
         structural = np.minimum(saturation - residual, room)

@@ -25,13 +25,13 @@ class Mesh:
         numbers[self.where] = np.arange(self.size)
         links = np.column_stack([self.listed(to_next_cell(case, axis)) for axis in axes])
         beyond = np.column_stack([np.roll(numbers, -1, axis)[self.where] for axis in axes])
-        self.first, self.axis = np.divmod(np.flatnonzero(links), len(axes))
+        self.first, along = np.divmod(np.flatnonzero(links), len(axes))
         self.second, self.links = beyond[links > 0], DARCY * links[links > 0]
 
         # (cell, side): its face after and its face before, along each axis in turn, or −1.
         self.faces = np.full((self.size, 2 * len(axes)), -1)
         for side, cells in enumerate((self.first, self.second)):
-            self.faces[cells, 2 * self.axis + side] = np.arange(len(cells))
+            self.faces[cells, 2 * along + side] = np.arange(len(cells))
 
         links = DARCY * self.listed(to_well(case))
         self.perforated = np.flatnonzero(links > 0)

@@ -1,5 +1,6 @@
 """A case at other days than its grid's reports."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -27,11 +28,28 @@ def retimed(case: Case, grid: Grid) -> Case:
     values = {name: case[name] for name in inputs_among(case.values)}
     for name in (name for name in values if VARIABLES[name].in_time):
         end = wells.shut_in_day(case) if name == "well_share" else np.inf
-        values[name] = averaged(values[name], *(np.minimum(g.time, end) for g in (case.grid, grid)))
+        values[name] = _averaged(
+            values[name], *(np.minimum(g.time, end) for g in (case.grid, grid))
+        )
     return replace(case, grid=grid, values=values)
 
 
-def averaged(rates: np.ndarray, ends: np.ndarray, new_ends: np.ndarray) -> np.ndarray:
+def selected(
+    case: Case, outputs: Mapping[str, np.ndarray], days: np.ndarray, wanted: np.ndarray
+) -> dict[str, np.ndarray]:
+    """From outputs at `days`, those at `wanted`, with what derived masses need of the others."""
+    found = dict(outputs)
+    if "saturation" in outputs:
+        found["highest_saturation"] = np.maximum.accumulate(outputs["saturation"])
+    if "achieved_rate" in outputs:
+        found["injected_mass"] = wells.injected_mass(case, outputs["achieved_rate"], days)
+    found = {name: values[np.searchsorted(days, wanted)] for name, values in found.items()}
+    if "achieved_rate" in outputs:
+        found["achieved_rate"] = _averaged(outputs["achieved_rate"], days, wanted)
+    return found
+
+
+def _averaged(rates: np.ndarray, ends: np.ndarray, new_ends: np.ndarray) -> np.ndarray:
     """`rates` (time, ...) hold until each of `ends`. Their means until each of `new_ends`."""
     ends, new_ends = np.r_[0, ends], np.r_[0, new_ends]
     columns = np.reshape(rates, (len(rates), -1)).T * np.diff(ends)

@@ -108,6 +108,8 @@ VARIABLES = {
 DERIVED = {
     "plume_extent": _series("plume extent", "m"),
     "peak_buildup": _series("peak pressure build-up", "bar"),
+    "highest_saturation": replace(VARIABLES["saturation"], label="highest CO₂ saturation so far"),
+    "injected_mass": _series("CO₂ injected so far", "Mt"),
     "gaseous_co2": _series("CO₂ that is not dissolved", "Mt"),
     "mobile_mass": _series("mobile CO₂", "Mt"),
     "structural_mass": _series("structurally trapped CO₂", "Mt"),

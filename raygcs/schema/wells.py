@@ -1,6 +1,7 @@
 """A case's wells and their schedule, always with a well axis, even where the case has none."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from raygcs.schema.case import Case
 from raygcs.schema.variables import DAYS_PER_YEAR
@@ -45,8 +46,8 @@ def with_shut_in_pressure(case: Case, flowing: np.ndarray, pressure: np.ndarray)
 def shut_in_day(case: Case) -> float:
     reports = np.array(case.grid.time)
     day = float(case.get("injection_time", np.inf)) * DAYS_PER_YEAR
-    near = reports[np.abs(reports - day) < SAME_DAY]
-    return float(near[0] if near.size else min(day, reports[-1]))
+    nearest = reports[np.abs(reports - day).argmin()]
+    return float(nearest if abs(nearest - day) < SAME_DAY else min(day, reports[-1]))
 
 
 def open_days(case: Case) -> np.ndarray:
@@ -64,3 +65,9 @@ def open_rates(case: Case) -> np.ndarray:
 def requested_mass(case: Case) -> np.ndarray:
     """(time, well): Mt asked of each well in each interval."""
     return np.asarray(open_rates(case) * open_days(case)[:, None] / DAYS_PER_YEAR)
+
+
+def injected_mass(case: Case, achieved_rate: np.ndarray, days: ArrayLike) -> np.ndarray:
+    """(time,): Mt so far, from each well's mean rate in the interval that ends on each day."""
+    years = np.diff(days, prepend=0) / DAYS_PER_YEAR
+    return np.asarray(np.cumsum(with_axis(case, achieved_rate).sum(axis=1) * years))

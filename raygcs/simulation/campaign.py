@@ -89,7 +89,9 @@ class Campaign:
         self.rejected[run.realisation] = run
         if len(self.rejected) >= len(self.good) + SPARE_REJECTIONS:
             # The machine is the likely cause, so the same command should try these again.
-            for realisation in self.rejected:
+            # But not those of a stage that is over, whose numbers would now get other points.
+            spread = sorted(self.good)[self.plan.spread_cases - 1 :]
+            for realisation in (i for i in self.rejected if not spread or i > spread[0]):
                 (self._runs / f"{realisation}.json").unlink()
             raise RunError(
                 f"{len(self.rejected)} runs were rejected and {len(self.good)} were good. "

@@ -24,7 +24,8 @@ class Card(StoredRecord):
     @property
     def corrected(self) -> Findings | None:
         """The findings, if the network corrects a forecast. It does not where that would fail."""
-        usable = self.config.features and self.findings and self.findings.foreseen
+        foreseen = self.findings.foreseen if self.findings else ()
+        usable = self.config.features and set(self.config.targets) <= set(foreseen)
         return self.findings if usable else None
 
     @property

@@ -81,13 +81,17 @@ class Corrector:
         fullest = density if terms.dries_out else torch.lerp(taken, density, room)
         pores = cell["pores"] * swelling(pressure - self._spread(case["datum"][:, None]))
 
-        fill = _bounded(torch.addcmul(cell["content"] / fullest, raw["content"], cell["lever"]), 1)
+        forecast = cell["content"] / fullest
+        fill = _bounded(torch.addcmul(forecast, raw["content"], cell["lever"]), 1)
         capacity = pores * fullest * (fill > 0)  # an empty cell has no part in any gradient
         inside, escaped = self._summed(fill * capacity), case["escaped"]
         outside = escaped / (escaped + STAYING * inside.detach() + TINY)
         escaped = torch.lerp(escaped, total - inside, outside).clamp_min(0).minimum(total)
         if terms.conserves_mass:
-            fill = self._balanced(fill, capacity, total - escaped)
+            reached = cell["reach"] > 0
+            wanted = (total - escaped - self._summed(fill * capacity * ~reached)).clamp_min(0)
+            fill = self._balanced(fill, capacity * reached, wanted + TINY)
+            fill = fill + self._rest(fill, forecast, pores * fullest * reached, wanted) * reached
 
         content = fill * fullest
         with torch.no_grad():  # gas is denser by its capillary pressure, which saturation sets
@@ -101,9 +105,7 @@ class Corrector:
     def _balanced(self, fill: Tensor, capacity: Tensor, wanted: Tensor) -> Tensor:
         """Shifts the odds of every fill, by Newton's method on the mass's logarithm. Large cells
         move most, which is the least change that mends the balance."""
-        reached, shift = self._cell["reach"] > 0, torch.zeros_like(wanted)
-        wanted = (wanted - self._summed(fill * capacity * ~reached)).clamp_min(0) + TINY
-        capacity = capacity * reached
+        shift = torch.zeros_like(wanted)
         with torch.no_grad():
             loose = capacity * fill * (1 - fill)
             typical = self._summed(loose * capacity) / (self._summed(loose) + TINY)
@@ -121,10 +123,15 @@ class Corrector:
             with torch.no_grad():
                 slope = self._summed(moved * (1 - moved) * capacity * weight) / held
             shift = shift + ((wanted / held).log() / (slope + TINY)).clamp(-MOST_SHIFT, MOST_SHIFT)
-        moved = shifted()
-        with torch.no_grad():  # what is still too much, after a wild correction
-            kept = (wanted / (self._summed(moved * capacity) + TINY)).clamp(max=1)
-        return moved * torch.where(reached, self._spread(kept), 1)
+        return shifted()
+
+    @torch.no_grad()
+    def _rest(self, fill: Tensor, forecast: Tensor, capacity: Tensor, wanted: Tensor) -> Tensor:
+        """What a wild correction leaves to mend: by scaling down, or by refilling as forecast."""
+        held, room = self._summed(fill * capacity), (forecast.clamp(max=1) - fill).clamp_min(0)
+        excess = ((held - wanted) / (held + TINY)).clamp_min(0)
+        refilled = ((wanted - held) / (self._summed(room * capacity) + TINY)).clamp(0, 1)
+        return room * self._spread(refilled) - fill * self._spread(excess)
 
     def _spread(self, series: Tensor) -> Tensor:
         by_row = series[self._rows.case]

@@ -6,20 +6,20 @@ import numpy as np
 
 from raygcs.records import Record
 from raygcs.schema.case import Case
-from raygcs.schema.variables import VARIABLES, Target
+from raygcs.schema.variables import TARGETS, VARIABLES, Target
 
 EXTRAS: dict[Target, tuple[str, ...]] = {
     "saturation": ("dissolved", "achieved_rate", "escaped"),
     "pressure_buildup": ("well_pressure", "achieved_rate"),
 }
 BALANCED_WITHIN, SLACK = 0.01, 0.01  # of the mass injected; of saturation
-# Relative L2: the forecast's median error, and the most plume that lies beyond any correction.
+# Relative L2: the forecast's mean error, and the most plume that lies beyond any correction.
 WORST_FORECAST, MOST_UNREACHED = 0.7, 0.2
 
 
 class Findings(Record):
     outputs: tuple[str, ...]  # that the cases have
-    foreseen: bool  # the forecast is near enough to be corrected
+    foreseen: tuple[Target, ...]  # whose forecast is near enough to be corrected
     dries_out: bool  # saturation passes 1 − swi
     balanced: bool  # their CO2 adds up, by our fluid tables
 
@@ -33,11 +33,14 @@ def examine(cases: Sequence[Case]) -> Findings:
 
     errors = [mass_balance(case, case.values).get("mass_error", np.inf) for case in cases]
     highest = [case.get("saturation", 0).max() + case.get("swi", 0) for case in cases]
-    *wrong, unreached = np.transpose([_misses(case) for case in cases])
+    plume, pressure, unreached = np.transpose([_misses(case) for case in cases])
+    near = {
+        "saturation": plume.mean() < WORST_FORECAST and unreached.max() < MOST_UNREACHED,
+        "pressure_buildup": pressure.mean() < WORST_FORECAST,
+    }
     return Findings(
         outputs=tuple(name for name in cases[0].values if VARIABLES[name].output),
-        foreseen=np.median(wrong, axis=1).max() < WORST_FORECAST
-        and max(unreached) < MOST_UNREACHED,
+        foreseen=tuple(name for name in TARGETS if near[name]),
         dries_out=max(highest) > 1 + SLACK,
         balanced=max(np.abs(error).max() for error in errors) < BALANCED_WITHIN,
     )

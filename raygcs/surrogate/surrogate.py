@@ -1,7 +1,8 @@
 """A network with its scalers: cases in, physical units out."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice
+from dataclasses import replace
+from itertools import groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,7 @@ from raygcs.files import staged
 from raygcs.nn.models import network_class
 from raygcs.schema.case import Case
 from raygcs.schema.grid import Grid
-from raygcs.schema.retiming import at_days, averaged, retimed
+from raygcs.schema.retiming import at_days, retimed, selected
 from raygcs.schema.variables import VARIABLES
 from raygcs.surrogate import CARD, WEIGHTS, sampling
 from raygcs.surrogate.batch import Batch, as_stored, make_batch, with_features
@@ -107,30 +108,20 @@ class Surrogate:
         if times is None:
             yield from self._predicted(cases, None)
             return
-        grid = self.grid_at(times)
-        wanted = np.minimum(grid.time, self.grid.time[-1])
-        days = np.union1d(self.grid.time, wanted)
-        for case, fields in self._predicted(cases, days):
-            chosen = {
-                name: values[np.searchsorted(days, wanted)] for name, values in fields.items()
-            }
-            if "achieved_rate" in fields:
-                chosen["achieved_rate"] = averaged(fields["achieved_rate"], days, wanted)
-            yield retimed(case, grid), chosen
-
-    def grid_at(self, times: ArrayLike) -> Grid:
         if not (self.network.ANY_TIME and self.config.features):
             raise InputError(
-                "The surrogate answers only at the times that it was trained on. For any time, "
-                "train a plumenet with its features."
+                "The surrogate answers only at the times that it was trained on. Other times "
+                "need a plumenet that uses features."
             )
-        return at_days(self.grid, times)
+        wanted = np.minimum(at_days(self.grid, times).time, self.grid.time[-1])
+        days = np.union1d(self.grid.time, wanted)
+        for case, fields in self._predicted(cases, days):
+            yield retimed(case, at_days(case.grid, times)), selected(case, fields, days, wanted)
 
     def _predicted(
         self, cases: Iterable[Case], days: np.ndarray | None
     ) -> Iterator[tuple[Case, Fields]]:
-        remaining = iter(cases)
-        while group := list(islice(remaining, self.cases_per_pass)):
+        for group in _groups(cases, self.cases_per_pass):
             with torch.inference_mode(), self.autocast():
                 batch = self.batch(group, days=days)
                 found = self.physical(self.network(batch.inputs), batch)
@@ -179,7 +170,9 @@ class Surrogate:
         from raygcs.surrogate.remembered import features_of  # numba and CoolProp load slowly
 
         days = np.array(self.grid.time) if days is None else days
-        features = [features_of(case, days, self.remembers) for case in cases]
+        # A case's own days may differ from ours by a file's rounding.
+        grid = cases[0].grid.model_copy(update={"time": self.grid.time})
+        features = [features_of(replace(case, grid=grid), days, self.remembers) for case in cases]
         return with_features(batch, cases, features)
 
     def autocast(self) -> torch.autocast:
@@ -221,7 +214,18 @@ class Surrogate:
             "grid": list(self.grid.shape),
             "times": len(self.grid.time),
             "config": self.config.model_dump(mode="json") | card.training,
+            "ranges": {
+                name: f"{seen.low:.3g} to {seen.high:.3g} {VARIABLES[name].unit_label}"
+                for name, seen in card.scalers.items()
+                if name in self.inputs and not VARIABLES[name].flag
+            },
             "data_fingerprint": card.data_fingerprint,
             "scores": card.scores,
             "version": card.version,
         }
+
+
+def _groups(cases: Iterable[Case], size: int) -> Iterator[list[Case]]:
+    for _, alike in groupby(cases, lambda case: case.grid.wells):
+        while group := list(islice(alike, size)):
+            yield group

@@ -1,6 +1,7 @@
 """One training run's settings, data and scalers: checked, small, and ready to send to a worker."""
 
 import math
+import warnings
 from dataclasses import dataclass, replace
 
 from raygcs import progress
@@ -13,6 +14,10 @@ from raygcs.surrogate.scalers import Scaler, fit_scalers
 from raygcs.training.config import Config
 
 EXAMINED = 12  # training cases
+UNFORESEEN = (
+    "The forecast is far from these cases, whose simulator had something that their inputs do not "
+    "show. The network will learn without features."
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class Task:
             spread = self.train.subset(slice(None, None, math.ceil(len(self.train) / EXAMINED)))
             cases = replace(spread, variables=spread.manifest.variables)
             task = replace(task, findings=examine(list(cases)))
+            if not task.card().corrected:
+                warnings.warn(UNFORESEEN, stacklevel=2)
         outputs = task.card().outputs
         train, validation = (data.with_outputs(outputs) for data in (self.train, self.validation))
         unchanged = config.pressure_transform == self.config.pressure_transform

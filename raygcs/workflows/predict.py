@@ -8,6 +8,7 @@ from raygcs.data.array_file import ArrayFile
 from raygcs.data.dataset import Dataset, open_dataset
 from raygcs.errors import InputError
 from raygcs.files import local_path, unused_netcdf
+from raygcs.schema.retiming import at_days
 from raygcs.schema.variables import Split
 from raygcs.workflows.locations import load
 
@@ -50,7 +51,7 @@ def predict(
     surrogate = load(model)
     surrogate.require_grid(cases.grid, place := input or "the bundled sample")
     surrogate.require_inputs(cases.variables, place)
-    grid = cases.grid if times is None else surrogate.grid_at(times)
+    grid = cases.grid if times is None else at_days(cases.grid, times)
     records = progress.counted("Predicting", surrogate.predict_many(cases, times), len(cases))
     write_netcdf(path, grid, len(cases), with_derived(records) if derived else records, splits)
     return {"file": str(path), "cases": len(cases)}

@@ -11,6 +11,8 @@ from raygcs.schema import wells
 from raygcs.schema.case import make_case
 from raygcs.schema.variables import inputs_among
 from raygcs.simulation.flow import run_flow
+from raygcs.simulation.plan import Plan
+from raygcs.simulation.prior import read_prior
 
 
 def changed(case, **changes):
@@ -120,3 +122,17 @@ def test_a_case_without_rock_curves_or_temperature_gets_typical_ones(plain_layer
     unknown = ("swi", "sgr", "co2_exponent", "brine_exponent", "pore_index", "temperature")
     bare = replace(case, values={k: v for k, v in case.values.items() if k not in unknown})
     assert relative(forecast(bare)[1], forecast(case)[1]) < 0.6
+
+
+@pytest.mark.parametrize("prior", ["depleted_gas", "fractured_carbonate", "tilted"])
+def test_it_is_stable_and_keeps_its_co2_in_the_unfamiliar_priors(prior):
+    plan = Plan(kind="section", cases=1, shape=(10, 50), seed=0, prior=read_prior("section", prior))
+    for realisation in (7, 12, 24, 25):
+        outlook, _, buildup = forecast(plan.draw(realisation)[0])
+        medium, listed = outlook.medium, outlook.listed
+        held = listed["content"][-1] @ medium.pores_at(
+            medium.initial_pressure + listed["buildup"][-1]
+        )
+        gained = held - medium.initial_content @ medium.pores_at(medium.initial_pressure)
+        assert gained == pytest.approx(outlook.series["injected"][-1].sum(), rel=0.1)
+        assert buildup.min() > -10

@@ -84,6 +84,23 @@ def test_an_answer_does_not_depend_on_the_other_times_asked_for(data):
     assert abs(raygcs.derive(case, many).mass_error[1:]).max() < 0.005
 
 
+def test_derived_masses_do_not_depend_on_the_times_asked_for(data):
+    surrogate, case = scrambled(data), data[0]
+    everything = surrogate.predict(case)
+    last = raygcs.derive(case, surrogate.predict(case, case.grid.time[-1:])).isel(time=0)
+    for name, values in raygcs.derive(case, everything).isel(time=-1).items():
+        np.testing.assert_allclose(last[name], values, rtol=1e-3, atol=1e-4)
+    with pytest.raises(InputError, match="Derive first"):
+        raygcs.derive(case, everything.isel(time=[3, 10]))
+
+
+def test_days_rounded_by_a_file_give_the_same_answer(small):
+    rounded = small.grid.model_copy(update={"time": tuple(np.float32(small.grid.time).tolist())})
+    surrogate = scrambled(small)
+    ours = surrogate.predict(replace(small[0], grid=rounded)).saturation.values
+    np.testing.assert_array_equal(ours, surrogate.predict(small[0]).saturation)
+
+
 def test_between_reports_and_after_shut_in_it_follows_flow(data):
     case, days = data[2], [1500.0, 4000, 7000, 13000, 24000]
     true = run_flow(retimed(case, at_days(case.grid, days)))
@@ -96,7 +113,7 @@ def test_times_that_cannot_be_answered_are_refused(small, trained):
     for times, cause in (([9, 3], "increasing"), ([0], "above 0"), ([2e4], "last report")):
         with pytest.raises(InputError, match=cause):
             scrambled(small).predict(small[0], times)
-    with pytest.raises(InputError, match="train a plumenet"):
+    with pytest.raises(InputError, match="need a plumenet"):
         trained.predict(small[0], [100])
 
 
@@ -132,6 +149,8 @@ def test_rock_that_dries_out_in_training_may_do_so_in_predictions(small, tmp_pat
 
 def test_cases_that_the_forecast_misses_are_learnt_from_the_published_inputs(small, tmp_path):
     data = edited(small, tmp_path, lambda v: v | {"saturation": v["saturation"][..., ::-1]})
-    surrogate = scrambled(data)
+    assert scrambled(data, targets=["pressure_buildup"]).describe()["uses_features"]
+    with pytest.warns(match="learn without features"):
+        surrogate = scrambled(data)
     assert not surrogate.describe()["uses_features"]
     assert surrogate.predict(data[0]).saturation[..., -1].max() > 0
