@@ -12,15 +12,17 @@ from raygcs.metrics.errors import PLUME_SATURATION
 from raygcs.schema.variables import TARGETS
 from raygcs.training.config import PAPER, with_preset
 
-SIZES = ("width", "modes", "head_width", "batch_size", "epochs")  # what sets the training budget
+SIZES = ("width", "modes", "head_width", "batch_size", "epochs", "features")  # the budget
 SEARCHED = ("lambda_", "dropout", "learning_rate", "weight_decay")
 
 
 def run(scratch: Path) -> None:
     job = raygcs_command("tune", "ufno", "--name", "job")
     print(f"The job took {job.seconds / 60:.1f} minutes and {job.peak_gb:.1f} GB.")
-    compare(job.result, scratch)
-    coverage(job.result)
+    print(job.result["scores"]["test"])
+    plain = raygcs_command("tune", "ufno", "--set", "features=false", "--epochs", 50).result
+    compare(plain, scratch)
+    coverage(plain)
 
 
 def coverage(result: dict) -> None:

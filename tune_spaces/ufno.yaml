@@ -5,7 +5,7 @@
 config:
   model: ufno
   width: 8  # all that a few hundred coarse cases can use; widen it for more or finer ones
-  epochs: 50
+  epochs: 30
 
 # A list of values, or a span: {low: …, high: …}, with `log: true` for a logarithmic one.
 search:

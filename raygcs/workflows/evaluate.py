@@ -17,7 +17,7 @@ def evaluate(
     Example: `raygcs evaluate models:/ufno@champion --split test`
 
     Args:
-        model: A surrogate's folder or an MLflow URI.
+        model: A surrogate's folder, an MLflow URI, or radial for the bundled one.
         data: The dataset. Left out, the bundled sample.
         split: The cases to score.
     """

@@ -14,7 +14,8 @@ def info(location: str | Path | None = None, /) -> dict[str, Any]:
     Example: `raygcs info models:/ufno@champion`
 
     Args:
-        location: A dataset, a surrogate's folder or an MLflow URI. Left out, the bundled sample.
+        location: A dataset, a surrogate's folder, an MLflow URI, or radial for the bundled
+            surrogate. Left out, the bundled sample.
     """
     if location is None or not is_surrogate(location):
         return describe_dataset(open_dataset(location))

@@ -28,7 +28,7 @@ def predict(
     Example: `raygcs predict models:/ufno@champion runs/radial --split test --out fields.nc`
 
     Args:
-        model: A surrogate's folder or an MLflow URI.
+        model: A surrogate's folder, an MLflow URI, or radial for the bundled one.
         input: A dataset or an array file; it needs no outputs. Left out, the bundled sample.
         out: The NetCDF file.
         split: Of a dataset. Left out, all cases.

@@ -38,8 +38,8 @@ def simulate(
         out: The dataset's folder.
         grid: Cells in z by r, z by x, or z by y by x. Left out, 24x48, 20x100 or 10x24x24.
         fine_grid: Simulate on this grid, and store on --grid with the mass conserved.
-        prior: A YAML file of the parameters to change, or depleted_gas, fractured_carbonate or
-            tilted.
+        prior: A YAML file of the parameters to change; site, for radial cases; or depleted_gas,
+            fractured_carbonate or tilted.
         design: A Latin hypercube; independent draws; or a Latin hypercube and then a fifth of the
             runs where plume extent and peak pressure change fastest.
         seed: The same seed and options draw the same reservoirs, on any grid.
