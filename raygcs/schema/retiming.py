@@ -6,14 +6,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from raygcs.errors import InputError
+from raygcs.errors import InputError, require_range
 from raygcs.schema import wells
 from raygcs.schema.case import Case
 from raygcs.schema.grid import Grid
 from raygcs.schema.variables import VARIABLES, inputs_among
 
+MOST_PER_REPORT = 20  # all times are computed at once
+
 
 def at_days(grid: Grid, days: ArrayLike) -> Grid:
+    require_range("the number of times", np.size(days), 1, MOST_PER_REPORT * len(grid.time))
     values = {**grid.model_dump(), "time": np.ravel(days).tolist()}
     other = Grid.parse(values, "times")
     if other.time[-1] > grid.time[-1] * (1 + 1e-5):

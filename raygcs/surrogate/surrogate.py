@@ -125,12 +125,9 @@ class Surrogate:
             with torch.inference_mode(), self.autocast():
                 batch = self.batch(group, days=days)
                 found = self.physical(self.network(batch.inputs), batch)
-            arrays, starts = (
-                {k: v.cpu().numpy() for k, v in found.items()},
-                batch.inputs.rows.starts,
-            )
-            for i, case in enumerate(group):
-                rows = slice(starts[i], starts[i] + case.rows)
+            arrays = {name: values.cpu().numpy() for name, values in found.items()}
+            for i, (case, start) in enumerate(zip(group, batch.inputs.rows.starts, strict=True)):
+                rows = slice(start, start + case.rows)
                 parts = {k: v[rows if VARIABLES[k].in_space else i] for k, v in arrays.items()}
                 yield case, {name: as_stored(case, name, part) for name, part in parts.items()}
 
@@ -184,17 +181,13 @@ class Surrogate:
     def physical(self, output: Tensor, batch: Batch) -> dict[str, Tensor]:
         """The network's output in physical units, within each field's bounds."""
         card, targets = self.card, self.config.targets
-        if batch.corrector and card.corrected:
-            terms = Terms(
-                card.corrected.dries_out, card.conserves_mass, "pressure_buildup" in targets
-            )
+        if batch.corrector and (findings := card.corrected):
+            terms = Terms(findings.dries_out, card.conserves_mass, "pressure_buildup" in targets)
             with torch.autocast(self.device.type, enabled=False):
                 found = batch.corrector.outputs(output, terms)
-            return {name: found[name] for name in self.card.outputs}
+            return {name: found[name] for name in card.outputs}
         return {
-            name: self.card.scalers[name]
-            .decode(scaled)
-            .clamp(VARIABLES[name].low, VARIABLES[name].high)
+            name: card.scalers[name].decode(scaled).clamp(VARIABLES[name].low, VARIABLES[name].high)
             for name, scaled in zip(targets, output.float().unbind(-1), strict=True)
         }
 

@@ -36,11 +36,12 @@ def test_an_endless_stream_reads_a_bounded_way_ahead():
     assert next(asked) <= 100 + 2 * stream.CHUNKS_PER_WINDOW
 
 
-def test_two_workers_reach_the_result_of_one_process(tiny_task, small, tmp_path):
+@pytest.mark.parametrize("more", [{}, {"model": "plumenet", "features": True}])
+def test_two_workers_reach_the_result_of_one_process(tiny_task, small, tmp_path, more):
     """With an uneven share of each batch, dropout, and batch statistics."""
     if ray.cluster_resources().get("GPU" if torch.cuda.is_available() else "CPU") < 2:
         pytest.skip("needs two devices")
-    task, news = tiny_task(steps=8, batch_size=3, dropout=0.2, precision="float32"), []
+    task, news = tiny_task(steps=8, batch_size=3, dropout=0.2, precision="float32", **more), []
     shared, alone = train_on_workers(task, 2, tmp_path / "run", news.append), fit(task)
     assert shared.card.scores["validation"] == pytest.approx(alone.card.scores["validation"], 1e-3)
     xr.testing.assert_allclose(shared.predict(small[0]), alone.predict(small[0]), atol=5e-3)
@@ -58,7 +59,7 @@ def test_train_saves_a_surrogate_and_tracks_its_curve(small, tmp_path, workspace
         set=["learning_rate=1e-2"],
         out=tmp_path / "model",
     )
-    assert list(raygcs.load(tmp_path / "model").predict(small[0])) == ["saturation"]
+    assert list(raygcs.load(tmp_path / "model").predict(small[0])) == ["saturation", "dissolved"]
     client = MlflowClient(f"sqlite:///{workspace}/mlflow.db")
     run, curve = (
         client.get_run(result["run_id"]),

@@ -110,7 +110,8 @@ def test_between_reports_and_after_shut_in_it_follows_flow(data):
 
 
 def test_times_that_cannot_be_answered_are_refused(small, trained):
-    for times, cause in (([9, 3], "increasing"), ([0], "above 0"), ([2e4], "last report")):
+    bad = {"increasing": [9, 3], "above 0": [0], "last report": [2e4], "480": range(1, 999)}
+    for cause, times in bad.items():
         with pytest.raises(InputError, match=cause):
             scrambled(small).predict(small[0], times)
     with pytest.raises(InputError, match="need a plumenet"):

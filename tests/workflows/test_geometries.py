@@ -95,7 +95,7 @@ def test_an_array_file_needs_only_the_names_that_all_geometries_have(data, tmp_p
     plain = raygcs.open_dataset(
         raygcs.import_data(tmp_path / "plain.npz", out=tmp_path / "d")["data"]
     )
-    config = Config(**TINY, model="fno", steps=2, targets=["saturation"])
+    config = Config(**TINY, model="fno", steps=2, targets=["saturation"], features=False)
     assert (
         fit(Task.prepare(config, plain)).predict(plain[0]).saturation.shape[1:] == data.grid.shape
     )
