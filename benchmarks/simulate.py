@@ -49,7 +49,9 @@ def run(scratch: Path) -> None:
             "simulate", kind, "--cases", cases, "--grid", grid, "--out", data
         )
         options = ("--data", data, "--epochs", 1, "--out", scratch / f"{grid} model")
-        both = (simulated, raygcs_command("train", "--model", "fno", *options))
+        modes = f"--set=modes=[4,{16 if kind == 'box' else 8},4]"
+        plain = ("--model", "fno", "--set=features=false", modes)
+        both = (simulated, raygcs_command("train", *plain, *options))
         print_row(
             grid, cases, *(text for m in both for text in (f"{m.seconds:.0f}", f"{m.peak_gb:.1f}"))
         )
