@@ -71,7 +71,7 @@ class Medium:
     def fluid_at(self, pressure: np.ndarray, capillary: np.ndarray, weights: np.ndarray) -> Fluid:
         """The typical density is the mean with these weights."""
         density = at(self.fluids.co2_density, pressure + capillary)
-        typical = float(density @ weights / weights.sum())
+        typical = float(np.average(density, weights=weights))
         fluidity = density / typical / at(self.fluids.co2_viscosity, pressure)
         soluble = at(self.soluble, pressure)
         return Fluid(density, soluble, fluidity, 1 / self.brine_viscosity, typical)

@@ -14,6 +14,15 @@ compiled = njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
 
 
 @compiled
+def _dot(a: np.ndarray, b: np.ndarray) -> float:
+    """BLAS would start threads for long vectors, and wait for them on a busy machine."""
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@compiled
 def potentials(
     first: np.ndarray,
     second: np.ndarray,
@@ -42,21 +51,21 @@ def potentials(
     x, residual, direction = np.zeros(len(inflow)), inflow.copy(), np.zeros(len(inflow))
     before = 1.0
     for _ in range(MAX_ITERATIONS):
-        if residual @ residual <= tolerance**2:
+        if _dot(residual, residual) <= tolerance**2:
             break
         guess = residual * inverse
         for k in range(len(links)):
             guess[second[k]] += down[k] * guess[first[k]]
         for k in range(len(links) - 1, -1, -1):
             guess[first[k]] += up[k] * guess[second[k]]
-        now = residual @ guess
+        now = _dot(residual, guess)
         direction, before = guess + now / before * direction, now
         outflow = grounding * direction
         for k in range(len(links)):
             flux = links[k] * (direction[first[k]] - direction[second[k]])
             outflow[first[k]] += flux
             outflow[second[k]] -= flux
-        length = now / (direction @ outflow)
+        length = now / _dot(direction, outflow)
         x += length * direction
         residual -= length * outflow
     return x
