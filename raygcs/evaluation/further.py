@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from raygcs.evaluation.score import case_sums, named_scores
+from raygcs.metrics.errors import relative_norm
 from raygcs.physics.balance import mass_balance
 from raygcs.physics.inventory import Inventory
 from raygcs.schema.case import Case
@@ -27,11 +28,11 @@ def full_score(surrogate: Surrogate, cases: Iterable[Case]) -> dict[str, float]:
 def _further(case: Case, fields: Fields) -> dict[str, float]:
     found = {name: abs(error).max() for name, error in mass_balance(case, fields).items()}
     for name in (name for name in fields if name in case and name not in TARGETS):
-        wrong = np.linalg.norm(fields[name] - case[name])
+        error = fields[name] - case[name]
         if name == "dissolved":
-            found["dissolved_relative_l2"] = wrong / np.maximum(np.linalg.norm(case[name]), 1e-3)
+            found["dissolved_relative_l2"] = relative_norm(error, case[name])
         else:
-            found[f"{name}_rmse"] = wrong / case[name].size ** 0.5
+            found[f"{name}_rmse"] = np.square(error).mean() ** 0.5
     if "mass_error" in found and "dissolved" in case and "swi" in case:
         ours, true = (_parts(case, each) for each in (fields, dict(case.values)))
         found["trapping_error"] = abs(ours - true).max() / max(true.sum(axis=0).max(), 1e-9)

@@ -24,13 +24,13 @@ def error_sums(
     true = true.astype(float)
     error = predicted - true
     slopes = [
-        _relative(*(_slopes(field, active, axes, centres) for field in (error, true)))
+        relative_norm(*(_slopes(field, active, axes, centres) for field in (error, true)))
         for axes in ([0], range(1, active.ndim))
     ]
     error, true = error[:, active], true[:, active]
     plume = np.maximum(true, predicted[:, active]) > PLUME_SATURATION
     over_range = np.abs(error).mean() / max(np.ptp(true), NORM_FLOOR)
-    per_case = [_relative(error, true), *slopes, over_range]
+    per_case = [relative_norm(error, true), *slopes, over_range]
     return np.array([1, *per_case, *_pooled(error, true), *_pooled(error[plume], true[plume])])
 
 
@@ -46,7 +46,7 @@ def scores(sums: np.ndarray, field: str) -> dict[str, float]:
     return found
 
 
-def _relative(error: np.ndarray, true: np.ndarray) -> float:
+def relative_norm(error: np.ndarray, true: np.ndarray) -> float:
     return float(np.sqrt(np.square(error).sum()) / max(np.sqrt(np.square(true).sum()), NORM_FLOOR))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from raygcs.metrics.errors import relative_norm
 from raygcs.records import Record
 from raygcs.schema.case import Case
 from raygcs.schema.variables import TARGETS, VARIABLES, Target
@@ -56,9 +57,7 @@ def _misses(case: Case) -> tuple[float, float, float]:
         if name not in case:
             return 0
         true = np.moveaxis(case[name][:, : case.rows], 0, -1)
-        return float(
-            np.linalg.norm((forecast - true) * where) / np.maximum(np.linalg.norm(true), 1e-3)
-        )
+        return relative_norm((forecast - true) * where, true)
 
     return (
         relative("saturation", found["saturation"]),
