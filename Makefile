@@ -23,7 +23,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/base.stamp: EXTRAS :=
-.venv/dev.stamp: EXTRAS := [dev,simulate]
+.venv/dev.stamp: EXTRAS := [baselines,dev,simulate]
 .venv/benchmark.stamp: EXTRAS := [benchmark]
 .venv/base.stamp .venv/dev.stamp .venv/benchmark.stamp: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing raygcs$(EXTRAS) into .venv" >&2

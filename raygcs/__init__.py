@@ -22,6 +22,9 @@ COMMANDS = (
     "compare",
     "evaluate",
     "predict",
+    "uq",
+    "calibrate",
+    "compare_uq",
     "ui",
 )
 _HOMES = {

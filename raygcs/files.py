@@ -4,7 +4,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -94,6 +94,11 @@ def held_alone(path: Path, refusal: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def folder_in_use(folder: Path, work: str) -> AbstractContextManager[None]:
+    lock = workspace() / "locks" / uuid.uuid5(uuid.NAMESPACE_URL, folder.as_uri()).hex
+    return held_alone(lock, f"{work} is running in {folder} now. Wait, or use another --out.")
 
 
 def workspace() -> Path:

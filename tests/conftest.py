@@ -18,6 +18,7 @@ from raygcs import progress
 from raygcs.data.writer import write_dataset
 from raygcs.simulation.plan import Plan
 from raygcs.simulation.prior import Prior, read_prior
+from raygcs.training.calibration import calibrate, calibration_cases
 from raygcs.training.config import Config
 from raygcs.training.fit import fit
 from raygcs.training.task import Task
@@ -174,3 +175,20 @@ def command():
         return json.loads(done.stdout) if "--json" in arguments and not status else done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def held_out(tmp_path_factory):
+    """Real cases, with enough of them held out to calibrate and to test that."""
+    folder = tmp_path_factory.mktemp("held_out") / "data"
+    splits = ["train"] * 57 + ["validation"] * 3 + ["calibration"] * 40 + ["test"] * 40
+    write_dataset(folder, raygcs.open_dataset().subset(slice(140)), splits, {})
+    return raygcs.open_dataset(folder)
+
+
+@pytest.fixture(scope="session")
+def calibrated(held_out):
+    config = Config(model="plumenet", width=4, head_width=8, steps=40, dropout=0.2)
+    surrogate = fit(Task.prepare(config, held_out))
+    surrogate.calibration = calibrate(surrogate, *calibration_cases(surrogate, held_out))
+    return surrogate

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from typing import NoReturn
@@ -30,8 +31,8 @@ def build_app() -> App:
     )
     for order, name in enumerate(raygcs.COMMANDS):
         # `--models fno ufno`. In other commands --set would swallow the positional arguments.
-        lists = Parameter(consume_multiple=name in ("compare", "predict"))
-        command, title = getattr(raygcs, name), name.removesuffix("_data")
+        lists = Parameter(consume_multiple=name in ("compare", "compare_uq", "predict"))
+        command, title = getattr(raygcs, name), name.removesuffix("_data").replace("_", "-")
         app.command(command, name=title, sort_key=order, default_parameter=lists)
     return app
 
@@ -57,6 +58,7 @@ def run(arguments: Sequence[str]) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    warnings.formatwarning = lambda message, *_, **__: f"raygcs: warning: {message}\n"
     try:
         run(sys.argv[1:] if arguments is None else arguments)
     except (InputError, CycloptsError) as error:

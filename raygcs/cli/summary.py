@@ -13,11 +13,15 @@ from rich.console import Console
 from rich.table import Table
 
 from raygcs.data.dataset import SAMPLE
-from raygcs.schema.variables import TARGETS, VARIABLES
+from raygcs.schema.variables import DERIVED, TARGETS, VARIABLES
 
 SHOWN = {
     "tune": ("name", "trials", "outcomes", "best", "samples", "model", "model_uri", "champion"),
-    "train": ("model", "network", "parameters", "run_id"),
+    "train": ("model", "network", "parameters", "calibration_cases", "run_id"),
+    "calibrate": ("model", "calibration_cases"),
+    "predict": ("file", "cases"),
+    "uq": ("file", "cases", "method", "samples", "level", "intervals", "run_id"),
+    "compare_uq": ("report", "run_id"),
     "compare": ("report", "runs", "pilots", "failed"),
     "ui": ("url",),
 }
@@ -26,6 +30,7 @@ NEXT = {
     "import_data": ["tune ufno --data {data}"],
     "train": ["evaluate {model} --data {data}", "ui"],
     "compare": ["ui"],
+    "uq": ["ui"],
     "tune": ["ui", "predict {model_uri} {data} --split test --out fields.nc"],
 }
 
@@ -47,6 +52,8 @@ def print_summary(command: str, result: dict[str, Any]) -> None:
         for split, scores in result["scores"].items():
             for key in (key for key in scores if key.startswith("mass_error")):
                 console.out(f"{key.replace('_', ' ')} on {split}: {scores[key]:.2%}")
+    if result.get("interval_scores"):
+        console.print(_interval_table(result["interval_scores"]))
     quoted = {key: shlex.quote(str(value)) for key, value in result.items()}
     for line, template in enumerate(NEXT.get(command, [])):
         if result.get("data") == str(SAMPLE):  # the default, and in a job's copy soon deleted
@@ -76,6 +83,15 @@ def _score_table(scores: dict[str, dict[str, float]]) -> Table:
             if f"{name}_r2" in of:
                 relative, rmse, r2 = (of[f"{name}_{key}"] for key in ("relative_l2", "rmse", "r2"))
                 table.add_row(name, split, f"{relative:.3f}", f"{rmse:.3g} {unit}", f"{r2:.3f}")
+    return table
+
+
+def _interval_table(scores: dict[str, dict[str, float]]) -> Table:
+    table = Table("of", "coverage", "worst tenth", "width", "CRPS", box=box.SIMPLE_HEAD)
+    for subject, of in scores.items():
+        unit = (VARIABLES | DERIVED)[subject.removesuffix("_plume")].unit.removeprefix("1")
+        shares = (f"{of[key]:.1%}" for key in ("picp", "picp_worst_tenth"))
+        table.add_row(subject, *shares, *(f"{of[key]:.3g} {unit}" for key in ("mpiw", "crps")))
     return table
 
 

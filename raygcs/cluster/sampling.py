@@ -1,53 +1,72 @@
-"""Monte Carlo samples on a pool of actors, each of which loads the weights once."""
+"""Work on cases by a pool of actors, each of which loads a surrogate's weights once."""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle, islice
 from typing import Any
 
 import ray
-import xarray as xr
-from ray.util import ActorPool
-from torch import Tensor
+from ray.exceptions import RayActorError
 
-from raygcs import progress
 from raygcs.cluster.resources import Share, one_device
+from raygcs.errors import InputError, RunError
 from raygcs.schema.case import Case
-from raygcs.surrogate import sampling
 from raygcs.surrogate.card import Card
+from raygcs.surrogate.sampling import Job, Runner, Sampler, Work
 from raygcs.surrogate.surrogate import Surrogate
-from raygcs.uncertainty.moments import Moments
 
-BLOCKS_PER_ACTOR = 4  # an actor with less to do costs more to start than it saves
-
-
-class _Sampler:
-    def __init__(self, card: Card, weights: dict[str, Tensor], share: Share) -> None:
-        self._surrogate = Surrogate.trained(card, weights, share.claim())
-
-    def sample(self, case: Case, seed: int, numbers: range) -> Moments:
-        return sampling.sample(self._surrogate, case, seed, numbers)
+JOBS_TO_START = 4  # an actor with less to do costs more to start than it saves
+QUEUED, UNREAD = 2, 6  # for each actor: jobs under way; those and the results that wait their turn
+RESTARTS = 5
 
 
-def sample_on_pool(
-    surrogate: Surrogate, cases: Sequence[Case], samples: int, level: float, seed: int
-) -> list[xr.Dataset]:
-    """For each case, what `Surrogate.uncertainty` gives."""
-    sampling.check_request(surrogate, samples, level, seed)
-    share, blocks = one_device(), sampling.blocks(samples)
-    work = [(case, seed, block) for case in map(ray.put, cases) for block in blocks]
-    weights = ray.put(surrogate.weights())
-    sampler: Any = ray.remote(num_cpus=share.cpus, num_gpus=share.gpus)(_Sampler)
-    size = max(1, min(share.slots(), len(work) // BLOCKS_PER_ACTOR))
-    actors = [sampler.remote(surrogate.card, weights, share) for _ in range(size)]
+class SamplingActor:
+    def __init__(self, card: Card, share: Share) -> None:
+        self._surrogate, self._key = Surrogate(card, share.claim()), ""
+
+    def do(self, weights: list[Any], job: Job, case: Case, key: str) -> Any:
+        """The weights' reference comes with each job, since Ray promises a restarted actor none."""
+        if not self._key:
+            self._surrogate.network.load_state_dict(ray.get(weights[0]))
+        if key != self._key:
+            self._key, self._sampler = key, Sampler(self._surrogate, case)
+        return job(self._sampler)
+
+
+@contextmanager
+def actor_pool(surrogate: Surrogate, jobs: int, size: int | None = None) -> Iterator[Runner]:
+    """A runner for this surrogate. Ray restarts an actor that dies, and repeats its jobs."""
+    share = one_device()
+    if size and size > share.slots():
+        raise InputError(f"--actors is {size}, and the cluster has room for {share.slots()}.")
+    remote: Any = ray.remote(
+        num_cpus=share.cpus, num_gpus=share.gpus, max_restarts=RESTARTS, max_task_retries=RESTARTS
+    )(SamplingActor)
+    weights, size = ray.put(surrogate.weights()), size or min(share.slots(), jobs // JOBS_TO_START)
+    actors = [remote.remote(surrogate.card, share) for _ in range(max(1, size))]
     try:
-        # In order, so that the sums are the same for any size of pool.
-        results = ActorPool(actors).map(lambda actor, piece: actor.sample.remote(*piece), work)
-        parts = progress.counted(f"Sampling {samples:,} times", results, len(work))
-        bands = [
-            sampling.bands(surrogate, case, islice(parts, len(blocks)), level) for case in cases
-        ]
-        next(parts, None)  # ends the progress bar
-        return bands
+        yield lambda _, work: _in_order(actors, weights, work)
+    except RayActorError as error:
+        raise RunError(f"A sampling actor keeps dying. It may be out of memory. {error}") from None
     finally:
         for actor in actors:
             ray.kill(actor)
+
+
+def _in_order(actors: list[Any], weights: Any, work: Work) -> Iterator[Any]:
+    """Whichever actor is free gets the next job. Ray's ActorPool would leave it idle until the
+    results before its own were read."""
+    free = deque(islice(cycle(actors), QUEUED * len(actors)))
+    busy: dict[Any, Any] = {}
+    unread: deque[Any] = deque()
+    for case, jobs in work:
+        stored = ray.put(case)
+        for job in jobs:
+            if len(unread) >= UNREAD * len(actors):
+                yield ray.get(unread.popleft())
+            actor = free.popleft() if free else busy.pop(ray.wait(list(busy))[0][0])
+            unread.append(actor.do.remote([weights], job, stored, stored.hex()))
+            busy[unread[-1]] = actor
+    while unread:
+        yield ray.get(unread.popleft())

@@ -1,6 +1,5 @@
 """A comparison's folder. Each run is saved as it ends, so the same command resumes."""
 
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Literal
 from raygcs.comparison.outcome import Outcome
 from raygcs.comparison.plan import Contender, Terms
 from raygcs.errors import InputError
-from raygcs.files import held_alone, output_path, staged, unused_folder, workspace, write_text
+from raygcs.files import folder_in_use, output_path, staged, unused_folder, write_text
 from raygcs.records import StoredRecord
 from raygcs.surrogate.surrogate import Surrogate
 
@@ -70,6 +69,5 @@ class Ledger:
 @contextmanager
 def open_ledger(out: str | Path, terms: Terms, data_fingerprint: str) -> Iterator[Ledger]:
     folder = output_path(out)
-    lock = workspace() / "locks" / uuid.uuid5(uuid.NAMESPACE_URL, folder.as_uri()).hex
-    with held_alone(lock, f"A comparison is running in {folder} now. Wait, or use another --out."):
+    with folder_in_use(folder, "A comparison"):
         yield Ledger(folder, terms, data_fingerprint)

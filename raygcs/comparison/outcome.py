@@ -16,7 +16,7 @@ from raygcs.records import Record, StoredRecord
 from raygcs.surrogate.surrogate import Surrogate
 from raygcs.training.fit import fit
 from raygcs.training.order import Reader
-from raygcs.training.runtime import Report, Runtime
+from raygcs.training.runtime import Recording
 from raygcs.training.task import Task
 from raygcs.training.trial import Training
 
@@ -39,21 +39,12 @@ class Outcome(Training, StoredRecord):
         return self.scores[split][ERROR]
 
 
-class _Recording(Runtime):
-    def __init__(self, device: torch.device) -> None:
-        self.device = device
-        self.reports: list[Report] = []
-
-    def report(self, report: Report, best: Surrogate | None) -> None:
-        self.reports.append(report)
-
-
 def contend(
     contender: Contender, task: Task, test: Dataset, device: torch.device, read: Reader
 ) -> tuple[Outcome, Surrogate | None]:
     """Needs a fresh process, whose peak memory is this run's alone."""
     _warm_up(device)
-    runtime, started, held = _Recording(device), time.time(), _peak_bytes(device)
+    runtime, started, held = Recording(device), time.time(), _peak_bytes(device)
 
     def outcome(**found: object) -> Outcome:
         times = {"started": started, "ended": time.time()}

@@ -96,6 +96,8 @@ class Plan(Record):
     def _can_be_run(self) -> Self:
         for key in set(VARIED) & set(self.terms.settings):
             raise ValueError(f"--set cannot fix {key}; use --models, --target or --seeds")
+        if self.terms.settings.get("ensemble", 1) != 1:
+            raise ValueError("a comparison is of single networks; leave ensemble out")
         if self.terms.learning_rates and "learning_rate" in self.terms.settings:
             raise ValueError("--learning-rates and --set both give the rate; choose one")
         for model in set(self.sweep) - set(self.models):

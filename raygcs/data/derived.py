@@ -11,7 +11,7 @@ from raygcs.errors import InputError
 from raygcs.physics import plume
 from raygcs.schema.case import Case
 from raygcs.schema.retiming import at_days, retimed
-from raygcs.schema.variables import TARGETS
+from raygcs.schema.variables import FIELDS, TARGETS
 
 SERIES = ("achieved_rate", "injected_mass", "escaped")
 
@@ -43,7 +43,7 @@ def with_derived(
 def derived_values(case: Case, fields: Mapping[Any, Any]) -> dict[str, np.ndarray]:
     given = {
         name: np.where(case["active"], fields[name], 0)
-        for name in (*TARGETS, "dissolved", "highest_saturation")
+        for name in (*FIELDS, "highest_saturation")
         if name in fields
     }
     found = {}
@@ -60,10 +60,7 @@ def derived_values(case: Case, fields: Mapping[Any, Any]) -> dict[str, np.ndarra
         from raygcs.physics.balance import mass_balance  # CoolProp is slow to import
         from raygcs.physics.inventory import Inventory
 
-        inventory = Inventory(case, given["pressure_buildup"])
-        found |= inventory.gaseous_masses(given["saturation"], given.get("highest_saturation"))
-        if "dissolved" in given:
-            found["dissolved_mass"] = inventory.dissolved_mass(given["dissolved"])
+        found |= Inventory(case).masses(given)
         series = {k: np.array(fields[k]) for k in SERIES if k in fields}
         found |= mass_balance(case, given | series)
     return found

@@ -1,10 +1,11 @@
 """Arrays with their dimensions, coordinates and units: as xarray, and as NetCDF."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import h5netcdf
+import h5py
 import numpy as np
 import xarray as xr
 
@@ -48,19 +49,32 @@ def write_netcdf(
     records: Iterable[tuple[Case, Mapping[str, np.ndarray]]],
     splits: Sequence[Split] | None,
 ) -> None:
-    """`count` cases with their variables, each written as it arrives."""
+    each = ({k: label(case, k, array) for k, array in values.items()} for case, values in records)
+    write_labelled(path, grid, count, each, splits)
+
+
+def write_labelled(
+    path: Path,
+    grid: Grid,
+    count: int,
+    cases: Iterable[Mapping[Any, Any]],
+    splits: Sequence[Split] | None,
+    attributes: Callable[[], dict[str, Any]] = dict,
+) -> None:
+    """`count` cases' variables, each written as it arrives. `attributes` is asked at the end."""
     with staged(path) as draft:
         frame = coordinates(grid).assign_coords(case=np.arange(count))
         if splits:
             frame["split"] = ("case", np.array(splits, dtype=object))
         frame.to_netcdf(draft, engine="h5netcdf")
         with h5netcdf.File(draft, "a") as file:
-            for index, (case, values) in enumerate(records):
-                for name, array in values.items():
-                    variable = xr.conventions.encode_cf_variable(label(case, name, array))
+            for index, variables in enumerate(cases):
+                for name, given in variables.items():
+                    variable = xr.conventions.encode_cf_variable(xr.as_variable(given))
                     if not index:
-                        dims = ("case", *variable.dims)
-                        file.create_variable(name, dims, variable.dtype).attrs.update(
-                            variable.attrs
-                        )
-                    file[name][index] = variable.values
+                        dims, kind = ("case", *variable.dims), variable.dtype
+                        kind = h5py.string_dtype() if kind == "O" else kind
+                        stored = file.create_variable(name, dims, kind)
+                        stored.attrs.update(variable.attrs)
+                    file[name][index] = variable.values[()]
+            file.attrs.update(attributes())

@@ -8,7 +8,7 @@ import numpy as np
 from raygcs.evaluation.score import case_sums, named_scores
 from raygcs.metrics.errors import relative_norm
 from raygcs.physics.balance import mass_balance
-from raygcs.physics.inventory import Inventory
+from raygcs.physics.inventory import TRAPPED, Inventory
 from raygcs.schema.case import Case
 from raygcs.schema.variables import TARGETS
 from raygcs.surrogate.surrogate import Fields, Surrogate
@@ -34,13 +34,9 @@ def _further(case: Case, fields: Fields) -> dict[str, float]:
         else:
             found[f"{name}_rmse"] = np.square(error).mean() ** 0.5
     if "mass_error" in found and "dissolved" in case and "swi" in case:
-        ours, true = (_parts(case, each) for each in (fields, dict(case.values)))
+        both = map(Inventory(case).masses, (fields, case.values))
+        ours, true = (
+            np.array([masses[name] for name in ("mobile_mass", *TRAPPED)]) for masses in both
+        )
         found["trapping_error"] = abs(ours - true).max() / max(true.sum(axis=0).max(), 1e-9)
     return found
-
-
-def _parts(case: Case, fields: Fields) -> np.ndarray:
-    """(part, time): mobile, structural, residual and dissolved."""
-    inventory = Inventory(case, fields["pressure_buildup"])
-    _, *gaseous = inventory.gaseous_masses(fields["saturation"]).values()
-    return np.array([*gaseous, inventory.dissolved_mass(fields["dissolved"])])

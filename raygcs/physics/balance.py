@@ -21,16 +21,21 @@ def mass_balance(case: Case, fields: Mapping[str, np.ndarray]) -> dict[str, np.n
     """
     if not fields.keys() >= set(TARGETS) or "temperature" not in case:
         return {}
-    buildup, saturation = fields["pressure_buildup"], fields["saturation"]
-    initial = np.broadcast_to(case.get("initial_saturation", 0), case.grid.shape)[None]
-    now = Inventory(case, buildup)
-    dissolved = fields.get("dissolved")
+    inventory = Inventory(case)
+
+    def mass(saturation: np.ndarray, buildup: np.ndarray, dissolved: np.ndarray) -> np.ndarray:
+        state = {"saturation": saturation, "pressure_buildup": buildup, "dissolved": dissolved}
+        found = inventory.masses(state)
+        return np.asarray(found["gaseous_co2"] + found["dissolved_mass"])
+
+    state, dissolved = (fields["saturation"], fields["pressure_buildup"]), fields.get("dissolved")
     if dissolved is None:
-        dissolved = now.saturated(saturation) * (saturation > PLUME_SATURATION)
-    held = now.mass(saturation, dissolved)
+        dissolved = inventory.saturated(*state) * (fields["saturation"] > PLUME_SATURATION)
+    held = mass(*state, dissolved)
+    initial = np.broadcast_to(case.get("initial_saturation", 0), case.grid.shape)[None]
     if initial.any():
-        at_start = Inventory(case, 0 * initial)
-        held = held - at_start.mass(initial, at_start.saturated(initial) * (initial > 0))
+        state = initial, 0 * initial
+        held = held - mass(*state, inventory.saturated(*state) * (initial > 0))
 
     total = fields.get("injected_mass", np.cumsum(wells.requested_mass(case).sum(axis=1)))
     if "achieved_rate" in fields and "injected_mass" not in fields:

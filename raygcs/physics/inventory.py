@@ -1,5 +1,9 @@
 """How much CO2 a case's fields hold, and what keeps it there."""
 
+from collections.abc import Mapping
+from functools import cached_property
+from types import EllipsisType
+
 import numpy as np
 from scipy import ndimage
 
@@ -12,56 +16,86 @@ from raygcs.schema.variables import KG_PER_MT
 
 LEAST_DENSITY_CONTRAST = 1.0  # kg/m³
 SEALED = 1e-3  # mD; rock this tight lets nothing through
+TRAPPED = ("structural_mass", "residual_mass", "dissolved_mass")
+
+Cells = np.ndarray | EllipsisType  # a mask, where the values given are (time, cell) of those alone
+EVERYWHERE = ...
 
 
 class Inventory:
-    """For a case that has a temperature, at a pressure build-up (time, *space)."""
+    """For a case that has a temperature. Fields are (time, *space)."""
 
-    def __init__(self, case: Case, buildup: np.ndarray) -> None:
+    def __init__(self, case: Case) -> None:
         domain = surrounded(case)
-        self._case = case
-        self._pressure = initial_pressure(domain)[domain.inside] + buildup
+        self._case, self._pores = case, case.pore_volumes
+        self._initial_pressure = initial_pressure(domain)[domain.inside]
         self._densities = co2_density(WIDE_PRESSURES, float(case["temperature"]))
-        self.pore_volumes = rock.pore_volumes_at(case, self._pressure)
 
-    def capacity(self, saturation: np.ndarray) -> np.ndarray:
+    def pore_volumes(self, buildup: np.ndarray, cells: Cells = EVERYWHERE) -> np.ndarray:
+        rise = self._initial_pressure[cells] + buildup - float(self._case["initial_pressure"])
+        return np.asarray(self._pores[cells] * rock.swelling(rise))
+
+    def capacity(
+        self, saturation: np.ndarray, buildup: np.ndarray, cells: Cells = EVERYWHERE
+    ) -> np.ndarray:
         """Each cell's kg of gaseous CO2 for each unit of saturation, at this saturation."""
-        entry = self._case.get("entry_pressure", 0)
-        pressure = self._pressure + rock.capillary_pressure(self._case, saturation, entry)
-        return np.asarray(self.pore_volumes * np.interp(pressure, WIDE_PRESSURES, self._densities))
+        entry = self._input("entry_pressure", cells)
+        capillary = rock.capillary_pressure(self._case, saturation, entry)
+        pressure = self._initial_pressure[cells] + buildup + capillary
+        density = np.interp(pressure, WIDE_PRESSURES, self._densities)
+        return np.asarray(self.pore_volumes(buildup, cells) * density)
 
-    def gaseous_masses(
-        self, saturation: np.ndarray, highest: np.ndarray | None = None
-    ) -> dict[str, np.ndarray]:
-        """Mt at each time. Residual is what would stay if brine returned now; of the rest,
-        structural is what fits in the traps that it lies in, and mobile is what is left."""
-        case, capacity = self._case, self.capacity(saturation)
-        total = {"gaseous_co2": _megatonnes(capacity * saturation)}
-        if "swi" not in case:  # without rock curves the split is unknown
-            return total
-        highest = np.maximum.accumulate(saturation) if highest is None else highest
-        initial = case.get("initial_saturation", 0)
-        residual = np.minimum(saturation, rock.residual_saturation(case, highest, initial))
-        room = trap_shares(case) * (1 - case["swi"] - residual).clip(min=0)
-        structural = np.minimum(saturation - residual, room)
-        parts = {
-            "mobile_mass": saturation - residual - structural,
-            "structural_mass": structural,
-            "residual_mass": residual,
-        }
-        return total | {name: _megatonnes(capacity * part) for name, part in parts.items()}
+    def masses(self, fields: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """Mt at each time, from both fields and perhaps `dissolved` and `highest_saturation`.
 
-    def dissolved_mass(self, dissolved: np.ndarray) -> np.ndarray:
-        return _megatonnes(self.pore_volumes * dissolved)
+        Residual is what would stay if brine returned now; of the rest, structural is what fits in
+        the traps that it lies in, and mobile is what is left. All but the mobile is trapped.
+        """
+        found = self._gaseous(fields)
+        if "dissolved" in fields:
+            cells = _occupied(fields["dissolved"])
+            pores = self.pore_volumes(fields["pressure_buildup"][:, cells], cells)
+            found["dissolved_mass"] = _megatonnes(pores * fields["dissolved"][:, cells])
+        if found.keys() >= set(TRAPPED):
+            found["trapped_mass"] = np.sum([found[name] for name in TRAPPED], axis=0)
+        return found
 
-    def mass(self, saturation: np.ndarray, dissolved: np.ndarray) -> np.ndarray:
-        return _megatonnes(self.capacity(saturation) * saturation) + self.dissolved_mass(dissolved)
-
-    def saturated(self, saturation: np.ndarray) -> np.ndarray:
+    def saturated(self, saturation: np.ndarray, buildup: np.ndarray) -> np.ndarray:
         """What `dissolved` would be if all the brine were saturated."""
         state = float(self._case["temperature"]), float(self._case.get("salinity", 0))
-        soluble = fluids_at(WIDE_PRESSURES, *state).soluble
-        return np.asarray((1 - saturation) * np.interp(self._pressure, WIDE_PRESSURES, soluble))
+        soluble, pressure = (
+            fluids_at(WIDE_PRESSURES, *state).soluble,
+            self._initial_pressure + buildup,
+        )
+        return np.asarray((1 - saturation) * np.interp(pressure, WIDE_PRESSURES, soluble))
+
+    def _gaseous(self, fields: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        case, cells = self._case, _occupied(fields["saturation"])
+        saturation = fields["saturation"][:, cells]
+        capacity = self.capacity(saturation, fields["pressure_buildup"][:, cells], cells)
+        parts = {"gaseous_co2": saturation}
+        if "swi" in case:  # without rock curves the split is unknown
+            if "highest_saturation" in fields:
+                highest = fields["highest_saturation"][:, cells]
+            else:
+                highest = np.maximum.accumulate(saturation)
+            initial = self._input("initial_saturation", cells)
+            residual = np.minimum(saturation, rock.residual_saturation(case, highest, initial))
+            room = self._traps[cells] * (1 - case["swi"] - residual).clip(min=0)
+            structural = np.minimum(saturation - residual, room)
+            parts |= {
+                "mobile_mass": saturation - residual - structural,
+                "structural_mass": structural,
+                "residual_mass": residual,
+            }
+        return {name: _megatonnes(capacity * part) for name, part in parts.items()}
+
+    def _input(self, name: str, cells: Cells) -> np.ndarray | float:
+        return self._case[name][cells] if name in self._case else 0
+
+    @cached_property
+    def _traps(self) -> np.ndarray:
+        return trap_shares(self._case)
 
 
 def trap_shares(case: Case) -> np.ndarray:
@@ -98,5 +132,10 @@ def _held_column(case: Case) -> np.ndarray:
     return np.asarray(case.get("entry_pressure", 0) / weight)
 
 
+def _occupied(field: np.ndarray) -> np.ndarray:
+    """The cells that ever hold any. Most do not, and need no computing."""
+    return np.asarray(field.any(axis=0))
+
+
 def _megatonnes(kilograms: np.ndarray) -> np.ndarray:
-    return np.asarray(kilograms.reshape(len(kilograms), -1).sum(axis=1) / KG_PER_MT)
+    return np.asarray(kilograms.sum(axis=1) / KG_PER_MT)

@@ -1,46 +1,25 @@
-"""A comparison as one HTML file that needs no other, with its tables beside it as CSV."""
+"""The report of a comparison of models."""
 
-import base64
-import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
-from matplotlib.figure import Figure
 
-from raygcs import __version__
 from raygcs.comparison import tables
 from raygcs.comparison.ledger import Ledger
 from raygcs.comparison.outcome import Outcome
 from raygcs.comparison.plan import PILOT_SHARE, Plan
 from raygcs.comparison.ranking import Verdict, best_rates
 from raygcs.data.dataset import Dataset
-from raygcs.files import write_text
 from raygcs.metrics.heterogeneity import log_spread
 from raygcs.report import case_study, comparison_charts
+from raygcs.report.page import write_page
 from raygcs.schema.case import Case
 from raygcs.schema.variables import VARIABLES
 from raygcs.surrogate.surrogate import Surrogate
 
-PAGE, PICTURED, DOTS_PER_INCH = "report.html", 2, 90
-SETTINGS = ("lambda_r", "lambda_z", "learning_rate", "chosen")  # columns that are exact
-HEADINGS = {
-    "lambda_r": "λr",
-    "lambda_z": "λz",
-    "relative_l2": "relative L2",
-    "relative_l2_dr": "of horizontal slope",
-    "relative_l2_dz": "of vertical slope",
-    "rmse": "RMSE",
-    "r2": "R²",
-    "plume_r2": "plume R²",
-    "mpe": "MPE",
-    "mre": "MRE",
-    "peak_mb": "peak memory (MB)",
-    "training_minutes": "training (min)",
-    "prediction_ms": "prediction (ms a case)",
-}
+PICTURED = 2
 
 
 def write_report(
@@ -62,8 +41,10 @@ def write_report(
     rates, runs = tables.pilots_table(pilots, best_rates(pilots)), tables.runs_table(outcomes)
 
     every = [*(table for field in fields for table in field["tables"].values()), rates, runs]
-    texts = {ledger.folder / f"{table.name}.csv": table.csv() for table in every if table.rows}
-    page = _template().render(
+    return write_page(
+        ledger.folder,
+        "comparison.html",
+        every,
         plan=plan,
         data=data,
         fields=fields,
@@ -73,12 +54,7 @@ def write_report(
         outcomes=outcomes,
         devices=sorted({outcome.cost.device for outcome in outcomes if outcome.cost}),
         pilot_share=PILOT_SHARE,
-        version=__version__,
     )
-    texts = {ledger.folder / PAGE: page} | texts
-    for path, text in texts.items():
-        write_text(path, text)
-    return list(texts)
 
 
 def _survey(test: Dataset) -> tuple[np.ndarray, dict[str, list[float]]]:
@@ -123,32 +99,3 @@ def _field(
             for position, case in cases.items()
         },
     }
-
-
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    environment.filters |= {
-        "png": _png,
-        "csv": lambda table: _embedded("text/csv", table.csv().encode()),
-        "cell": _cell,
-        "heading": lambda column: HEADINGS.get(column, column.replace("_", " ")),
-    }
-    return environment.get_template("comparison.html")
-
-
-def _png(figure: Figure) -> str:
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=DOTS_PER_INCH)
-    return _embedded("image/png", image.getvalue())
-
-
-def _embedded(kind: str, content: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
-
-
-def _cell(value: object, column: str = "") -> str:
-    if isinstance(value, float):
-        return f"{value:g}" if column in SETTINGS else f"{value:#.3g}".removesuffix(".")
-    return f"{value:,}" if isinstance(value, int) else "–" if value is None else str(value)

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from raygcs.physics.plume import section_index
+from raygcs.report.intervals import described
 from raygcs.schema import wells
 from raygcs.schema.case import Case
 from raygcs.schema.variables import DAYS_PER_YEAR, TARGETS, VARIABLES, Target
@@ -39,19 +40,23 @@ def prediction_maps(case: Case, predicted: xr.Dataset, title: str) -> Figure:
 
 
 def interval_maps(case: Case, bands: xr.Dataset, title: str) -> Figure:
-    rows, level, at = {}, f"{bands.attrs['level']:.0%}", pictured_time(case)
+    rows, at = {}, pictured_time(case)
     for name in (name for name in TARGETS if f"{name}_mean" in bands):
-        mean, lower, upper = (bands[f"{name}_{k}"].values[at] for k in ("mean", "lower", "upper"))
-        scale, width = shared_scale(case, lower, upper), upper - lower
+        mean, lower, upper, *spreads = (
+            bands[f"{name}_{key}"].values[at]
+            for key in ("mean", "lower", "upper", "std_epistemic", "std_aleatoric")
+        )
+        scale = shared_scale(case, lower, upper)
         rows[name] = [
             Panel("Mean", mean, "viridis", *scale),
-            Panel(f"Lower {level} bound", lower, "viridis", *scale),
-            Panel(f"Upper {level} bound", upper, "viridis", *scale),
-            Panel("Width of the interval", width, "magma", 0, float(np.nanmax(width)) or 1),
+            Panel("Lower bound", lower, "viridis", *scale),
+            Panel("Upper bound", upper, "viridis", *scale),
+            *(
+                Panel(f"{kind} deviation", values, "magma", 0, float(np.nanmax(values)) or 1)
+                for kind, values in zip(("Epistemic", "Aleatoric"), spreads, strict=True)
+            ),
         ]
-    return _draw(
-        case, rows, f"{title}, {bands.attrs['samples']:,} samples of {bands.attrs['method']}"
-    )
+    return _draw(case, rows, f"{title}: {described(bands)}")
 
 
 def shared_scale(case: Case, *fields: np.ndarray) -> tuple[float, float]:

@@ -12,6 +12,7 @@ from raygcs.schema.grid import MAX_WELLS, Geometry, Grid
 Target = Literal["saturation", "pressure_buildup"]
 Split = Literal["train", "validation", "calibration", "test"]
 TARGETS: tuple[Target, ...] = get_args(Target)
+FIELDS = (*TARGETS, "dissolved")
 SPLITS: tuple[Split, ...] = get_args(Split)
 
 DAYS_PER_YEAR = 365.25
@@ -115,6 +116,7 @@ DERIVED = {
     "structural_mass": _series("structurally trapped CO₂", "Mt"),
     "residual_mass": _series("residually trapped CO₂", "Mt"),
     "dissolved_mass": _series("dissolved CO₂", "Mt"),
+    "trapped_mass": _series("CO₂ that is not mobile", "Mt"),
     "mass_error": _series("CO₂ in excess of what was injected", "1"),
     "mass_error_estimate": _series("estimate of the CO₂ in excess of what was injected", "1"),
 } | {

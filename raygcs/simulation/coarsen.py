@@ -34,12 +34,14 @@ def coarsened(fine: Case, grid: Grid) -> Case:
     values["pressure_buildup"] = rounded(values["pressure_buildup"])
     coarse = make_case(grid, values)
 
-    before, after = (Inventory(case, case["pressure_buildup"]) for case in (fine, coarse))
-    gaseous = summed(before.capacity(fine["saturation"]) * fine["saturation"])
+    before, after = Inventory(fine), Inventory(coarse)
+    fine_buildup, buildup = fine["pressure_buildup"], coarse["pressure_buildup"]
+    gaseous = summed(before.capacity(fine["saturation"], fine_buildup) * fine["saturation"])
     saturation = mean(fine["saturation"], pores)
     for _ in range(3):  # density depends a little on saturation, through capillary pressure
-        saturation = gaseous / after.capacity(saturation).clip(min=TINY)
-    dissolved = summed(before.pore_volumes * fine["dissolved"]) / after.pore_volumes.clip(min=TINY)
+        saturation = gaseous / after.capacity(saturation, buildup).clip(min=TINY)
+    dissolved = summed(before.pore_volumes(fine_buildup) * fine["dissolved"])
+    dissolved /= after.pore_volumes(buildup).clip(min=TINY)
     values |= {"saturation": significant(saturation), "dissolved": significant(dissolved)}
     return make_case(grid, values, fine.realisation, fine.parameters, "the coarsened run")
 

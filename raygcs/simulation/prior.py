@@ -1,5 +1,6 @@
 """A prior: each parameter's value, span or choices, read from YAML files."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -40,6 +41,18 @@ class Prior(Record):
         shares = dict(zip(self.varied, point.tolist(), strict=True))
         return {name: _quantile(given, shares.get(name, 0)) for name, given in self.values.items()}
 
+    def point_of(self, drawn: Mapping[str, float]) -> np.ndarray:
+        """The inverse of `at`. A choice lies in the middle of its band."""
+        return np.array([_share(self.values[name], drawn[name]) for name in self.varied])
+
+    def changed_by(self, kind: Kind, name: str) -> "Prior":
+        """With the parameters that a prior file sets."""
+        keys, values = (
+            read_yaml(shipped_or_own(name, "priors", "prior")),
+            read_prior(kind, name).values,
+        )
+        return Prior(values=self.values | {key: values[key] for key in keys})
+
 
 def read_prior(kind: Kind, own: str | Path | None = None) -> Prior:
     """The defaults, with whatever `own` sets in their place."""
@@ -62,6 +75,14 @@ def _quantile(given: Values, share: float) -> float:
     low, high = np.log([given.low, given.high]) if given.log else (given.low, given.high)
     value = low + (high - low) * share
     return float(np.exp(value) if given.log else value)
+
+
+def _share(given: Values, value: float) -> float:
+    if not isinstance(given, Span):
+        return float((np.abs(np.subtract(given, value)).argmin() + 0.5) / len(given))
+    ends = np.array([given.low, given.high, value])
+    low, high, at = np.log(ends) if given.log else ends
+    return float((at - low) / (high - low))
 
 
 def _checked(given: Any, parameter: Parameter, place: str) -> Values:

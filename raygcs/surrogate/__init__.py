@@ -4,4 +4,5 @@ from pathlib import Path
 
 CARD = "surrogate.json"
 WEIGHTS = "weights.safetensors"
+CALIBRATION = "calibration.safetensors"
 BUNDLED = Path(__file__).with_name("radial")

@@ -6,6 +6,7 @@ from raygcs.records import StoredRecord
 from raygcs.schema.grid import Grid
 from raygcs.surrogate.config import SurrogateConfig
 from raygcs.surrogate.findings import Findings
+from raygcs.surrogate.ranges import Range
 from raygcs.surrogate.scalers import Scaler
 
 
@@ -15,6 +16,7 @@ class Card(StoredRecord):
     config: SurrogateConfig
     grid: Grid
     scalers: dict[str, Scaler]
+    ranges: dict[str, Range]  # of the training cases
     findings: Findings | None = None  # only for features
     training: dict[str, Any]  # the other settings that it was trained with
     data_fingerprint: str

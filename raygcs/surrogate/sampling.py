@@ -1,40 +1,45 @@
-"""Monte Carlo dropout. A sample depends on (seed, case, sample number) and on nothing else."""
+"""Monte Carlo samples of one case. Each depends on (seed, case, sample number) and nothing else."""
 
-from collections.abc import Iterable
-from functools import cache, reduce
-from statistics import NormalDist
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from raygcs.errors import InputError, require_range
+from raygcs.nn.bayesian import Bayesian
+from raygcs.nn.ensemble import Ensemble, Member
 from raygcs.schema.case import Case
-from raygcs.schema.variables import VARIABLES
+from raygcs.schema.variables import FIELDS
 from raygcs.surrogate.batch import as_stored
-from raygcs.uncertainty import MAX_SAMPLES
-from raygcs.uncertainty.moments import Moments
+from raygcs.surrogate.error_cues import Cues
+from raygcs.surrogate.gauges import Gauges
+from raygcs.uncertainty.moments import Moments, Running
 
 if TYPE_CHECKING:
-    import xarray as xr
-
     from raygcs.surrogate.surrogate import Surrogate
 
 BLOCK = 50  # samples in one piece of work; fixed, so that sums do not depend on who computes them
+WEIGHT_STREAM = 2**32  # sets the weights' random numbers apart from dropout's
+
+Statistics = dict[str, Moments]  # of each field (time, *space) and derived quantity (time,)
+Job = Callable[["Sampler"], Any]
+Work = Iterable[tuple[Case, Sequence[Job]]]
+Runner = Callable[["Surrogate", Work], Iterator[Any]]  # gives the jobs' results in their order
 
 
-def check_request(surrogate: "Surrogate", samples: int, level: float, seed: int) -> None:
-    require_range("samples", samples, 2, MAX_SAMPLES)
-    require_range("seed", seed, 0, 2**32)
-    if not 0 < level < 1:
-        raise InputError(f"level is {level}; give a fraction between 0 and 1, such as 0.95.")
-    if not surrogate.config.dropout:
-        raise InputError("The surrogate has no dropout to sample. Train it with --set dropout=0.1.")
+def run_here(surrogate: "Surrogate", work: Work) -> Iterator[Any]:
+    for case, jobs in work:
+        sampler = Sampler(surrogate, case)
+        yield from (job(sampler) for job in jobs)
 
 
-def blocks(samples: int) -> list[range]:
-    return [range(start, min(start + BLOCK, samples)) for start in range(0, samples, BLOCK)]
+def blocks(surrogate: "Surrogate", samples: int) -> list[range]:
+    """An ensemble with no other randomness has one sample for each member."""
+    config = surrogate.config
+    count = samples if config.dropout or config.bayes else config.ensemble
+    return [range(start, min(start + BLOCK, count)) for start in range(0, count, BLOCK)]
 
 
 def dropout_noise(surrogate: "Surrogate", keys: Iterable[tuple[int, ...]]) -> Tensor:
@@ -44,45 +49,54 @@ def dropout_noise(surrogate: "Surrogate", keys: Iterable[tuple[int, ...]]) -> Te
     return torch.from_numpy(noise).to(surrogate.device, non_blocking=True)
 
 
-def sample(surrogate: "Surrogate", case: Case, seed: int, numbers: range) -> Moments:
-    """The moments of these samples, each (row, *space, time, target) in physical units."""
-    network, size = surrogate.network, surrogate.cases_per_pass
-    with torch.inference_mode(), surrogate.autocast():
-        copies = cache(lambda count: surrogate.batch([case] * count))
-        shared = network.begin(copies(1).inputs)
+class Sampler:
+    """Keeps what all samples of a case share."""
 
-        def drawn(group: range) -> Moments:
-            noise = dropout_noise(surrogate, ((seed, case.realisation, i) for i in group))
-            batch, begun = copies(len(group)), [torch.cat([part] * len(group)) for part in shared]
-            output = network.finish(begun, batch.inputs.rows, network.kept(noise))
-            found = surrogate.physical(output, batch)
-            fields = torch.stack([found[name] for name in surrogate.config.targets], dim=-1)
-            return Moments.of(fields.unflatten(0, (len(group), -1)).cpu().numpy())
+    def __init__(self, surrogate: "Surrogate", case: Case) -> None:
+        self.surrogate, self.case, self.gauges = surrogate, case, Gauges(case, surrogate.card)
+        self._copies = cache(lambda count: surrogate.batch([case] * count))
+        self._begun: tuple[Any, list[Tensor]] = None, []
 
-        groups = (numbers[start : start + size] for start in range(0, len(numbers), size))
-        return reduce(Moments.merged, map(drawn, groups))
+    def cues(self) -> Cues:
+        return Cues(self.surrogate, self.case, self._copies(1))
 
+    def statistics(self, seed: int, numbers: range) -> Statistics:
+        series = []
+        running = {name: Running() for name in self.surrogate.config.targets}
+        for fields in self.samples(seed, numbers):
+            series.append(self.gauges.read(fields))
+            for name, sums in running.items():
+                sums.add(fields[name])
+        found = {name: sums.moments() for name, sums in running.items()}
+        return found | {k: Moments.of(np.array([each[k] for each in series])) for k in series[0]}
 
-def bands(
-    surrogate: "Surrogate", case: Case, parts: Iterable[Moments], level: float
-) -> "xr.Dataset":
-    """Mean ± a normal quantile of the samples' spread, cut to each field's physical range."""
-    from raygcs.data.labelled import coordinates, label
+    @torch.inference_mode()
+    def samples(self, seed: int, numbers: range) -> Iterator[dict[str, np.ndarray]]:
+        """Each one's fields. An ensemble's members take turns, and are gone through one by one."""
+        surrogate, network = self.surrogate, self.surrogate.network
+        members: Any = network.members if isinstance(network, Ensemble) else [network]
+        for turn, member in enumerate(members):
+            own = [i for i in numbers if i % len(members) == turn]
+            size = 1 if isinstance(member, Bayesian) else surrogate.cases_per_pass
+            for group in (own[start : start + size] for start in range(0, len(own), size)):
+                with surrogate.autocast():
+                    output = self._output(member, seed, group)
+                    found = surrogate.physical(output, self._copies(len(group)))
+                arrays = {
+                    name: found[name].unflatten(0, (len(group), -1)).cpu().numpy()
+                    for name in FIELDS
+                    if name in found
+                }
+                for i in range(len(group)):
+                    yield {k: as_stored(self.case, k, values[i]) for k, values in arrays.items()}
 
-    moments = reduce(Moments.merged, parts)
-    reach = NormalDist().inv_cdf((1 + level) / 2)
-    variables: dict[str, xr.Variable] = {}
-    for i, name in enumerate(surrogate.config.targets):
-        mean, spread = (as_stored(case, name, each[..., i]) for each in (moments.mean, moments.std))
-        low, high = VARIABLES[name].low, VARIABLES[name].high
-        statistics = {
-            "mean": mean,
-            "lower": (mean - reach * spread).clip(low, high),
-            "upper": (mean + reach * spread).clip(low, high),
-            "std_epistemic": spread,
-        }
-        variables |= {
-            f"{name}_{key}": label(case, name, value) for key, value in statistics.items()
-        }
-    method = {"method": "MC dropout, uncalibrated", "samples": moments.count, "level": level}
-    return coordinates(case.grid).assign(variables).assign_attrs(method)
+    def _output(self, member: Member, seed: int, numbers: list[int]) -> Tensor:
+        noise = dropout_noise(self.surrogate, ((seed, self.case.realisation, i) for i in numbers))
+        inputs = self._copies(len(numbers)).inputs
+        if isinstance(member, Bayesian):
+            member.redraw((seed, numbers[0], WEIGHT_STREAM))
+            return member(inputs, noise)
+        if self._begun[0] != (member, len(numbers)):
+            shared = member.begin(self._copies(1).inputs)
+            self._begun = (member, len(numbers)), [torch.cat([p] * len(numbers)) for p in shared]
+        return member.finish(list(self._begun[1]), inputs.rows, member.kept(noise))

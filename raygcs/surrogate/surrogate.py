@@ -1,6 +1,8 @@
 """A network with its scalers: cases in, physical units out."""
 
+import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
@@ -15,16 +17,22 @@ from torch import Tensor
 
 from raygcs.errors import InputError
 from raygcs.files import staged
+from raygcs.nn.bayesian import Bayesian
+from raygcs.nn.ensemble import Ensemble, Member
 from raygcs.nn.models import network_class
 from raygcs.schema.case import Case
 from raygcs.schema.grid import Grid
 from raygcs.schema.retiming import at_days, retimed, selected
 from raygcs.schema.variables import VARIABLES
-from raygcs.surrogate import CARD, WEIGHTS, sampling
+from raygcs.surrogate import CALIBRATION, CARD, WEIGHTS
 from raygcs.surrogate.batch import Batch, as_stored, make_batch, with_features
+from raygcs.surrogate.calibration import Calibration
 from raygcs.surrogate.card import Card
 from raygcs.surrogate.channels import scaled_inputs, static_channels, time_channels
 from raygcs.surrogate.correction import CORRECTIONS, Terms
+from raygcs.surrogate.ranges import outside, written
+from raygcs.surrogate.spreads import spreads_of
+from raygcs.uncertainty import LEVEL, require_request
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -49,8 +57,16 @@ class Surrogate:
 
             static, timed = channel_counts(len(self.grid.axes))
             channels, outputs = (channels[0] + static, timed), len(CORRECTIONS)
+        self.calibration = Calibration()
         self.remembers = False  # each case's features, as training does
-        self.network = network_class(self.config.model)(self.config, shape, channels, outputs)
+        built = network_class(self.config.model)
+        members: list[Member] = [
+            Bayesian(network) if self.config.bayes else network
+            for network in (
+                built(self.config, shape, channels, outputs) for _ in range(self.config.ensemble)
+            )
+        ]
+        self.network = Ensemble(members) if len(members) > 1 else members[0]
         self.network.to(self.device).eval()
 
     @classmethod
@@ -66,16 +82,28 @@ class Surrogate:
         return {name: value.cpu() for name, value in self.network.state_dict().items()}
 
     @classmethod
+    def joined(cls, members: Sequence["Surrogate"]) -> "Surrogate":
+        """An ensemble of surrogates that differ only in their weights."""
+        first = members[0].card
+        config = first.config.model_copy(update={"ensemble": len(members)})
+        weights = {
+            f"members.{i}.{name}": value
+            for i, member in enumerate(members)
+            for name, value in member.weights().items()
+        }
+        return cls.trained(first.model_copy(update={"config": config, "scores": {}}), weights)
+
+    @classmethod
     def load(cls, folder: Path) -> "Surrogate":
         if not (folder / CARD).is_file():
             cause = f"it has no {CARD}" if folder.exists() else "it does not exist"
             raise InputError(f"{folder} is not a surrogate: {cause}. Make one with `raygcs train`.")
         surrogate = cls(Card.read(folder / CARD))
-        try:
+        with _refused_if_damaged(folder / WEIGHTS):
             surrogate.network.load_state_dict(load_file(folder / WEIGHTS))
-        except (OSError, SafetensorError, RuntimeError) as error:
-            cause = " ".join(str(error).split())[:200]
-            raise InputError(f"{folder / WEIGHTS} is damaged ({cause}). Restore it.") from None
+        if (folder / CALIBRATION).exists():
+            with _refused_if_damaged(folder / CALIBRATION):
+                surrogate.calibration = Calibration.load(folder / CALIBRATION)
         return surrogate
 
     def save(self, folder: Path) -> None:
@@ -84,6 +112,8 @@ class Surrogate:
             save_file(self.network.state_dict(), draft / WEIGHTS)
             (draft / CARD).write_text(self.card.model_dump_json(indent=1), encoding="utf-8")
             (draft / WEIGHTS).chmod((draft / CARD).stat().st_mode)  # safetensors makes it private
+            if self.calibration:
+                self.calibration.save(draft / CALIBRATION)
 
     def predict(self, case: Case, times: ArrayLike | None = None) -> "xr.Dataset":
         """The outputs of one case, in physical units and NaN outside the reservoir.
@@ -92,15 +122,23 @@ class Surrogate:
         """
         from raygcs.data.labelled import labelled  # training workers never need xarray
 
-        return labelled(*next(self.predict_many([case], times)))
+        found = labelled(*next(self.predict_many([case], times)))
+        if beyond := outside(self.card.ranges, case):
+            warnings.warn(f"The case is outside training: {'. '.join(beyond)}.", stacklevel=2)
+        return found
 
     def uncertainty(
-        self, case: Case, samples: int = 1000, level: float = 0.95, seed: int = 0
+        self, case: Case, samples: int = 1000, level: float = LEVEL, seed: int = 0
     ) -> "xr.Dataset":
-        """MC dropout in this process: each field's mean, spread and uncalibrated interval."""
-        sampling.check_request(self, samples, level, seed)
-        parts = (sampling.sample(self, case, seed, block) for block in sampling.blocks(samples))
-        return sampling.bands(self, case, parts, level)
+        """Intervals for the fields and the derived quantities, sampled in this process."""
+        from raygcs.surrogate.bands import bands, require_randomness
+
+        require_request(samples, level, seed)
+        require_randomness(self)
+        found = bands(self, next(spreads_of(self, [case], samples, seed)), samples, level)
+        if caveats := found["caveats"].item():
+            warnings.warn(f"The intervals are not calibrated: {caveats}.", stacklevel=2)
+        return found
 
     def predict_many(
         self, cases: Iterable[Case], times: ArrayLike | None = None
@@ -108,7 +146,7 @@ class Surrogate:
         if times is None:
             yield from self._predicted(cases, None)
             return
-        if not (self.network.ANY_TIME and self.config.features):
+        if not (network_class(self.config.model).ANY_TIME and self.config.features):
             raise InputError(
                 "The surrogate answers only at the times that it was trained on. Other times "
                 "need a plumenet that uses features."
@@ -207,15 +245,21 @@ class Surrogate:
             "grid": list(self.grid.shape),
             "times": len(self.grid.time),
             "config": self.config.model_dump(mode="json") | card.training,
-            "ranges": {
-                name: f"{seen.low:.3g} to {seen.high:.3g} {VARIABLES[name].unit_label}"
-                for name, seen in card.scalers.items()
-                if name in self.inputs and not VARIABLES[name].flag
-            },
+            "ranges": {name: written(name, span) for name, span in card.ranges.items()},
+            "calibration_cases": self.calibration.cases,
             "data_fingerprint": card.data_fingerprint,
             "scores": card.scores,
             "version": card.version,
         }
+
+
+@contextmanager
+def _refused_if_damaged(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, SafetensorError, RuntimeError, KeyError) as error:
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"{path} is damaged ({cause}). Restore it.") from None
 
 
 def _groups(cases: Iterable[Case], size: int) -> Iterator[list[Case]]:

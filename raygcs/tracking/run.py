@@ -31,12 +31,13 @@ class Run:
     id: str
 
     @classmethod
-    def create(cls, name: str, data: Dataset) -> "Run":
+    def create(cls, name: str, data: Dataset | None) -> "Run":
         client = open_client()
         experiment = experiment_id(client)
         created = client.create_run(experiment, run_name=name, tags={"raygcs_version": __version__})
         run = cls(client, experiment, created.info.run_id)
-        run.log_data(data)
+        if data:
+            run.log_data(data)
         return run
 
     @classmethod

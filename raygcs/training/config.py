@@ -47,6 +47,8 @@ class Config(SurrogateConfig, LossConfig):
     minutes: float | None = Field(None, gt=0)
     steps: int | None = Field(None, ge=1)
     keep_best: Literal["error", "r2"] = "error"  # of the validations, by the fields' mean
+    calibrate: bool = True  # intervals, on the calibration split, once training is over
+    variance: bool | None = None  # predict one for the intervals; left out, if they are calibrated
     seed: int = Field(0, ge=0, le=2**32)
 
     @model_validator(mode="after")
@@ -56,6 +58,8 @@ class Config(SurrogateConfig, LossConfig):
         return self
 
     def require_workers(self, workers: int) -> None:
+        if workers > 1 and self.ensemble > 1:
+            raise InputError("An ensemble's members train side by side. Leave --workers out.")
         if not 1 <= workers <= self.batch_size:
             raise InputError(
                 f"--workers is {workers}; give 1 to {self.batch_size}, the batch size, or raise "

@@ -12,8 +12,9 @@ from torch import Tensor, nn
 from raygcs.errors import DivergedError
 from raygcs.evaluation import ERROR
 from raygcs.evaluation.score import score
+from raygcs.nn.bayesian import Bayesian
 from raygcs.schema.case import Case
-from raygcs.surrogate.sampling import dropout_noise
+from raygcs.surrogate.sampling import WEIGHT_STREAM, dropout_noise
 from raygcs.surrogate.surrogate import Surrogate
 from raygcs.training.config import Config
 from raygcs.training.objective import output_losses
@@ -34,12 +35,14 @@ def fit(
     Validation follows the last step and each step in `validate_at`, by default every epoch.
     """
     config, runtime = task.config, runtime or Runtime()
+    assert config.ensemble == 1, "fit each of Task.members()"
     torch.manual_seed(config.seed)
     surrogate = Surrogate(task.card(), runtime.device)
     surrogate.remembers = True
     network = runtime.distributed(surrogate.network)
     parameters = list(network.parameters())
-    optimiser = torch.optim.Adam(parameters, weight_decay=config.weight_decay, fused=True)
+    decay = 0 if config.bayes else config.weight_decay  # the prior takes its place
+    optimiser = torch.optim.Adam(parameters, weight_decay=decay, fused=True)
     epoch = config.steps_per_epoch(len(task.train))
     validate_at = validate_at or range(epoch, 2**62, epoch)
     own_validation = task.validation.subset(slice(runtime.rank, None, runtime.workers))
@@ -50,6 +53,8 @@ def fit(
     with closing(training_batches(task.train, read, config.seed, own_slots)) as batches:
         while progress < 1:
             noise = dropout_noise(surrogate, ((config.seed, step, slot) for slot in own_slots))
+            if isinstance(surrogate.network, Bayesian):
+                surrogate.network.redraw((config.seed, step, WEIGHT_STREAM))
             parts = _batch_losses(task, surrogate, network.train(), next(batches), noise)
             (parts.sum() * runtime.workers).backward()  # the workers' gradients are averaged
             if config.gradient_clip:
@@ -103,12 +108,17 @@ def _batch_losses(
     with surrogate.autocast():
         output = network(batch.inputs, noise)
     by_case = output_losses(surrogate, task.config, output, batch)
+    if isinstance(surrogate.network, Bayesian):
+        values = len(task.train) * math.prod(surrogate.grid.shape) * len(surrogate.grid.time)
+        tempered = task.config.lambda_kl * surrogate.network.divergence() / values
+        by_case["kl"] = tempered.expand(len(cases))
     return torch.stack(list(by_case.values())).sum(dim=1) / task.config.batch_size
 
 
 def _mean_losses(task: Task, runtime: Runtime, by_step: list[Tensor]) -> dict[str, float]:
     means = runtime.summed(torch.stack(by_step).mean(dim=0).cpu().numpy()).tolist()
-    return {f"loss_{name}": mean for name, mean in zip(task.card().outputs, means, strict=True)}
+    names = (*task.card().outputs, *["kl"] * task.config.bayes)
+    return {f"loss_{name}": mean for name, mean in zip(names, means, strict=True)}
 
 
 def _progress(task: Task, runtime: Runtime, step: int, seconds: float) -> float:

@@ -36,3 +36,14 @@ class Runtime:
 
     def report(self, report: Report, best: Surrogate | None) -> None:
         """`best` is the surrogate if it has never validated better, for a checkpoint."""
+
+
+class Recording(Runtime):
+    """One process that keeps its reports."""
+
+    def __init__(self, device: torch.device) -> None:
+        self.device = device
+        self.reports: list[Report] = []
+
+    def report(self, report: Report, best: Surrogate | None) -> None:
+        self.reports.append(report)

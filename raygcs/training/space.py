@@ -11,7 +11,13 @@ from raygcs.records import Record, Span, read_yaml
 from raygcs.training.config import BUDGETS, Config, Preset, layered, with_preset
 
 MAX_CHOICES = 1000
-UNSEARCHABLE = ("targets", *BUDGETS)  # trials that differed in these could not be ranked
+UNSEARCHABLE = (  # trials that differed in these could not be ranked, or do not use them
+    "targets",
+    *BUDGETS,
+    "ensemble",
+    "calibrate",
+    "variance",
+)
 
 
 class Rungs(Record):
@@ -49,7 +55,7 @@ class Space(Record):
         return values.low if isinstance(values, Span) else min(values)
 
     def trial_config(self, choice: dict[str, Any]) -> Config:
-        budget = {"steps": self.rungs.steps[-1]}
+        budget = {"steps": self.rungs.steps[-1], "ensemble": 1}
         return layered(("space", self.config.model_dump() | choice), ("rungs", budget))
 
 

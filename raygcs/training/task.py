@@ -4,12 +4,15 @@ import math
 import warnings
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from raygcs import progress
 from raygcs.data.dataset import Dataset
 from raygcs.surrogate.card import Card
 from raygcs.surrogate.channels import scaled_inputs
 from raygcs.surrogate.config import SurrogateConfig
 from raygcs.surrogate.findings import Findings, examine
+from raygcs.surrogate.ranges import Range, ranges_of
 from raygcs.surrogate.scalers import Scaler, fit_scalers
 from raygcs.training.config import Config
 
@@ -26,6 +29,7 @@ class Task:
     train: Dataset
     validation: Dataset
     scalers: dict[str, Scaler]
+    ranges: dict[str, Range]
     findings: Findings | None = None
 
     @classmethod
@@ -34,7 +38,8 @@ class Task:
         data = data.with_outputs(config.targets)
         train, validation = data.split("train"), data.split("validation")
         data.verify()
-        return cls(config, train, validation, _scalers(config, train)).with_config(config)
+        scalers, ranges = _scalers(config, train), ranges_of(train.with_outputs([]))
+        return cls(config, train, validation, scalers, ranges).with_config(config)
 
     def with_config(self, config: Config) -> "Task":
         """For other settings, with the same targets or some of them."""
@@ -51,6 +56,13 @@ class Task:
         scalers = self.scalers if unchanged else _scalers(config, train)
         return replace(task, train=train, validation=validation, scalers=scalers)
 
+    def members(self) -> list["Task"]:
+        """One for each network of an ensemble. No two seeds' ensembles share one."""
+        first, count = self.config.seed, self.config.ensemble
+        seeds = [first, *np.random.SeedSequence(first).generate_state(count - 1).tolist()]
+        configs = (self.config.model_copy(update={"ensemble": 1, "seed": seed}) for seed in seeds)
+        return [replace(self, config=config) for config in configs]
+
     def card(self) -> Card:
         values, manifest = self.config.model_dump(mode="json"), self.train.manifest
         to_predict = {key: values.pop(key) for key in SurrogateConfig.model_fields}
@@ -58,6 +70,7 @@ class Task:
             config=SurrogateConfig(**to_predict),
             grid=self.train.grid,
             scalers=self.scalers,
+            ranges=self.ranges,
             findings=self.findings,
             training=values,
             data_fingerprint=manifest.fingerprint,

@@ -4,12 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from raygcs import progress
-from raygcs.data.array_file import ArrayFile
-from raygcs.data.dataset import Dataset, open_dataset
-from raygcs.errors import InputError
-from raygcs.files import local_path, unused_netcdf
+from raygcs.files import unused_netcdf
 from raygcs.schema.retiming import at_days
 from raygcs.schema.variables import Split
+from raygcs.workflows.case_input import CaseInput
 from raygcs.workflows.locations import load
 
 
@@ -39,19 +37,12 @@ def predict(
     from raygcs.data.derived import with_derived
     from raygcs.data.labelled import write_netcdf
 
-    path = unused_netcdf(out, overwrite)
-    cases: Dataset | ArrayFile
-    if input is not None and local_path(input).is_file():
-        if split:
-            raise InputError(f"--split needs a dataset. Leave it out, or `raygcs import {input}`.")
-        cases, splits = ArrayFile(local_path(input)), None
-    else:
-        cases = open_dataset(input).split(split).with_outputs([])
-        splits = cases.splits
-    surrogate = load(model)
-    surrogate.require_grid(cases.grid, place := input or "the bundled sample")
-    surrogate.require_inputs(cases.variables, place)
-    grid = cases.grid if times is None else at_days(cases.grid, times)
-    records = progress.counted("Predicting", surrogate.predict_many(cases, times), len(cases))
-    write_netcdf(path, grid, len(cases), with_derived(records) if derived else records, splits)
-    return {"file": str(path), "cases": len(cases)}
+    path, given = unused_netcdf(out, overwrite), CaseInput(input, split)
+    surrogate, count = load(model), len(given.cases)
+    given.require_fit(surrogate)
+    grid = given.cases.grid if times is None else at_days(given.cases.grid, times)
+    predicted = surrogate.predict_many(given.checked(surrogate), times)
+    records = progress.counted("Predicting", predicted, count)
+    write_netcdf(path, grid, count, with_derived(records) if derived else records, given.splits)
+    given.warn_of_outside()
+    return {"file": str(path), "cases": count, "outside_training": given.outside}

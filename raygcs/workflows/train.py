@@ -64,13 +64,14 @@ def train(
     from raygcs.cluster.session import connected
     from raygcs.tracking.registry import log_model
     from raygcs.tracking.run import Run
-    from raygcs.workflows.tracked_training import log_pictures, tracked_training
+    from raygcs.workflows.tracked_training import calibrate_saved, log_pictures, tracked_training
 
     with connected():
         worker_share(workers)
         with Run.create(folder.name, dataset).running() as run:
             surrogate = tracked_training(run, task, workers)
             surrogate.save(folder)
+            calibrate_saved(surrogate, folder, settings, dataset)
             log_pictures(run, surrogate, task.validation, "validation")
             log_model(run, folder)
     return {

@@ -47,7 +47,7 @@ def tune(
         epochs: The winner's budget, in place of the space's.
         minutes: The winner's budget as wall-clock time.
         set: KEY=VALUE fixes a config key in every trial. May be repeated.
-        samples: MC-dropout samples of the winner for each pictured test case.
+        samples: Samples of the winner for each pictured test case.
         register_as: The name in MLflow's registry. Left out, the network's.
         workers: Data-parallel workers for the winner's training.
         cpus_per_trial: CPUs that each trial holds.
@@ -65,7 +65,7 @@ def tune(
     )
     plan = read_space(space_path(space), overrides)
     plan.final_config({"batch_size": plan.least("batch_size")}).require_workers(workers)
-    if not plan.least("dropout"):
+    if not plan.final_config({key: plan.least(key) for key in ("dropout", "bayes")}).is_random:
         raise InputError(f"{space}: dropout must stay above 0, or the winner cannot be sampled.")
     dataset = open_dataset(data)
     test = dataset.split("test")
@@ -89,7 +89,7 @@ def tune(
             worker_share(workers)
             with stages.parent_run(study, plan, dataset, trials).running() as run:
                 searched = stages.run_trials(run, study, plan, task, trials, share)
-                surrogate, folder = stages.train_winner(run, study, plan, task, test, workers)
+                surrogate, folder = stages.train_winner(run, study, plan, task, dataset, workers)
                 stages.sample_winner(run, surrogate, test, samples, plan.config.seed)
                 log_model(run, folder)
                 entry = register(run, register_as or surrogate.config.model, surrogate.card)

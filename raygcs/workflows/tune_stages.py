@@ -8,21 +8,25 @@ from typing import Any
 from raygcs import progress
 from raygcs.cluster.optuna_study import importance
 from raygcs.cluster.resources import Share
-from raygcs.cluster.sampling import sample_on_pool
 from raygcs.cluster.search import search
 from raygcs.data.dataset import Dataset
 from raygcs.evaluation.further import full_score
-from raygcs.report.maps import interval_maps
 from raygcs.report.search import importance_chart, trial_curves
+from raygcs.surrogate.bands import bands
 from raygcs.surrogate.surrogate import Surrogate
 from raygcs.tracking.run import Run
 from raygcs.training.space import Space
 from raygcs.training.study import Study
 from raygcs.training.task import Task
 from raygcs.training.trial import Trial, winner
-from raygcs.workflows.tracked_training import PICTURED, log_pictures, tracked_training
-
-LEVEL = 0.95
+from raygcs.uncertainty import LEVEL
+from raygcs.workflows.tracked_training import (
+    PICTURED,
+    calibrate_saved,
+    log_pictures,
+    tracked_training,
+)
+from raygcs.workflows.uq_stages import log_bands, sampled
 
 
 def parent_run(study: Study, space: Space, data: Dataset, trials: int) -> Run:
@@ -79,11 +83,11 @@ def run_trials(
 
 
 def train_winner(
-    run: Run, study: Study, space: Space, task: Task, test: Dataset, workers: int
+    run: Run, study: Study, space: Space, task: Task, data: Dataset, workers: int
 ) -> tuple[Surrogate, Path]:
     """Trained in full, then tested: the only time that the search scores the test cases."""
     best, folder = winner(study.state.trials), study.folder / f"winner-of-{len(study.state.trials)}"
-    config = space.final_config(best.choice)
+    config, test = space.final_config(best.choice), data.split("test")
     study.update(decided=True)
     run.log_parameters({"trials": len(study.state.trials), "best_trial": best.number})
     run.log_config(config)
@@ -93,14 +97,15 @@ def train_winner(
         surrogate = tracked_training(run, task.with_config(config), workers)
         surrogate.record_scores("test", full_score(surrogate, test))
         surrogate.save(folder)
+    calibrate_saved(surrogate, folder, config, data)
     run.log_scores("test", surrogate.card.scores["test"])
     log_pictures(run, surrogate, test, "test")
     return surrogate, folder
 
 
 def sample_winner(run: Run, surrogate: Surrogate, test: Dataset, samples: int, seed: int) -> None:
-    cases = list(test.subset(PICTURED))
-    for i, bands in enumerate(sample_on_pool(surrogate, cases, samples, LEVEL, seed)):
-        figure = interval_maps(cases[i], bands, f"Case {i} of the test split")
-        run.log_figure(f"uncertainty/test_case_{i}", figure)
-        run.log_netcdf(f"uncertainty/test_case_{i}", bands)
+    cases = test.subset(PICTURED)
+    for i, spreads in enumerate(sampled(surrogate, cases, len(cases), samples, seed)):
+        found = bands(surrogate, spreads, samples, LEVEL)
+        log_bands(run, spreads, found, f"test_case_{i}", f"Case {i} of the test split")
+        run.log_netcdf(f"uncertainty/test_case_{i}", found)

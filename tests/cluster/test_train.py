@@ -10,7 +10,6 @@ from mlflow import MlflowClient
 
 import raygcs
 from raygcs.cluster import stream
-from raygcs.cluster.sampling import sample_on_pool
 from raygcs.cluster.train import train_on_workers
 from raygcs.errors import InputError, RunError
 from raygcs.training.fit import fit
@@ -36,7 +35,7 @@ def test_an_endless_stream_reads_a_bounded_way_ahead():
     assert next(asked) <= 100 + 2 * stream.CHUNKS_PER_WINDOW
 
 
-@pytest.mark.parametrize("more", [{}, {"model": "plumenet", "features": True}])
+@pytest.mark.parametrize("more", [{}, {"model": "plumenet", "features": True, "bayes": True}])
 def test_two_workers_reach_the_result_of_one_process(tiny_task, small, tmp_path, more):
     """With an uneven share of each batch, dropout, and batch statistics."""
     if ray.cluster_resources().get("GPU" if torch.cuda.is_available() else "CPU") < 2:
@@ -89,10 +88,3 @@ def test_more_resources_than_the_cluster_has_are_refused(small, tiny_space, tmp_
     with pytest.raises(InputError, match="No node has 4000 CPUs"):
         raygcs.tune(tiny_space, data=small.folder, cpus_per_trial=4000)
     assert not (workspace / "mlflow.db").exists()
-
-
-def test_the_actor_pool_gives_what_one_process_gives(trained, small):
-    cases = [small[1], small[3]]
-    for case, bands in zip(cases, sample_on_pool(trained, cases, 210, 0.9, 7), strict=True):
-        xr.testing.assert_allclose(bands, trained.uncertainty(case, 210, 0.9, 7), atol=1e-4)
-        assert bands.samples == 210

@@ -68,7 +68,7 @@ def test_it_is_near_flow_with_several_wells_a_limit_or_gas_in_place(plain_layers
 def test_it_holds_what_was_injected(small):
     outlook, saturation, buildup = forecast(case := small[1])
     content = outlook.medium.on_grid(outlook.listed["content"])
-    held = Inventory(case, buildup).dissolved_mass(content)
+    held = (Inventory(case).pore_volumes(buildup) * content).sum(axis=(1, 2)) / 1e9
     np.testing.assert_allclose(held, np.cumsum(wells.requested_mass(case)), rtol=0.01)
     assert 0 <= saturation.min() < 0.3 < saturation.max() <= 1 - case["swi"] + 1e-6
 

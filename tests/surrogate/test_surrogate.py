@@ -10,8 +10,6 @@ import raygcs
 from raygcs.errors import InputError
 from raygcs.schema.variables import REQUIRED
 from raygcs.simulation.plan import Plan
-from raygcs.surrogate.sampling import dropout_noise
-from raygcs.training.fit import fit
 
 
 @pytest.mark.parametrize("transform", ["asinh", "log"])
@@ -81,32 +79,3 @@ def test_bfloat16_stays_close_to_float32(trained, small):
     halved.network.load_state_dict(trained.network.state_dict())
     gap = abs(halved.predict(small[0]).saturation - trained.predict(small[0]).saturation).max()
     assert gap < 0.02 and (gap > 0 or trained.device.type == "cuda")
-
-
-@pytest.mark.parametrize("settings", [{}, {"model": "plumenet", "features": True}])
-def test_streamed_bands_are_the_statistics_of_plain_forward_passes(tiny_task, small, settings):
-    trained, case = fit(tiny_task(steps=30, dropout=0.2, **settings)), small[1]
-    bands = trained.uncertainty(case, samples=60, level=0.9, seed=4).isel(z=slice(case.rows))
-    with torch.no_grad():
-        batch = trained.batch([case])
-        noises = (dropout_noise(trained, [(4, case.realisation, i)]) for i in range(60))
-        samples = [trained.physical(trained.network(batch.inputs, n), batch) for n in noises]
-    buildup = (
-        torch.stack([each["pressure_buildup"] for each in samples]).movedim(-1, 1).cpu().numpy()
-    )
-    mean, spread = buildup.mean(axis=0), buildup.std(axis=0, ddof=1)
-    assert spread.max() > 0.002
-    np.testing.assert_allclose(bands.pressure_buildup_mean, mean, atol=1e-3)
-    np.testing.assert_allclose(bands.pressure_buildup_upper, mean + 1.64485 * spread, atol=1e-3)
-    assert bands.saturation_lower.min() == 0
-
-
-@pytest.mark.parametrize("request_", [{"samples": 1}, {"samples": 10**7}, {"level": 95}])
-def test_an_impossible_sampling_request_is_refused(trained, small, request_):
-    with pytest.raises(InputError, match=next(iter(request_))):
-        trained.uncertainty(small[0], **request_)
-
-
-def test_a_surrogate_without_dropout_cannot_be_sampled(tiny_task, small):
-    with pytest.raises(InputError, match="dropout"):
-        raygcs.Surrogate(tiny_task(dropout=0).card()).uncertainty(small[0])

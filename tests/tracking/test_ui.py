@@ -71,7 +71,7 @@ def test_a_user_sorts_and_compares_the_trials_and_reaches_the_champions_pictures
         champion.get_by_role("link", name="Version 1").last.click()
         page.get_by_role("link", name="fifty").click()
         page.get_by_role("tab", name="Artifacts").click()
-        for folder, width in (("uncertainty", 1600), ("predictions", 1200)):
+        for folder, width in (("uncertainty", 2000), ("predictions", 1200)):
             page.get_by_text(folder, exact=True).click()
             page.get_by_text("test_case_0.png", exact=True).first.click()
             picture = page.get_by_alt_text(f"{folder}/test_case_0.png")

@@ -17,6 +17,7 @@ from raygcs.nn.network import Network
 from raygcs.nn.resampling import PatchConv, TransposedPatchConv
 
 WIDTHS = (2, 3, 4)  # of the levels, in halves of `width`
+CACHED = 2**17  # numbers in a layer of the head that stay in a CPU's cache
 
 
 class PlumeNet(Network):
@@ -45,10 +46,20 @@ class PlumeNet(Network):
     def finish(self, begun: list[Tensor], rows: Rows, keep: Tensor | None) -> Tensor:
         lifted, timed = begun
         found = self._trunk(lifted, rows, keep)
-        modulation = self.modulation(F.rms_norm(found, found.shape[-1:], eps=1.0)).unsqueeze(-2)
-        shift, scale, late_shift = modulation.chunk(3, dim=-1)
-        x = F.silu(torch.addcmul(shift, timed, 1 + scale))
-        return self.out(F.silu(self.second(x) + late_shift))
+        found = F.rms_norm(found, found.shape[-1:], eps=1.0)
+        if torch.is_grad_enabled() or found.is_cuda:
+            return self._head(found, timed)
+        cells = max(1, CACHED // timed.shape[-2:].numel())
+        parts = zip(
+            found.flatten(0, -2).split(cells), timed.flatten(0, -3).split(cells), strict=True
+        )
+        return torch.cat([self._head(*part) for part in parts]).view(*timed.shape[:-1], -1)
+
+    def _head(self, found: Tensor, timed: Tensor) -> Tensor:
+        shift, scale, late_shift = self.modulation(found).unsqueeze(-2).chunk(3, dim=-1)
+        in_place = not torch.is_grad_enabled()
+        x = F.silu(torch.addcmul(shift, timed, 1 + scale), in_place)
+        return self.out(F.silu(self.second(x) + late_shift, in_place))
 
     def _trunk(self, x: Tensor, rows: Rows, keep: Tensor | None) -> Tensor:
         skips = []
