@@ -24,7 +24,7 @@ $(BIN)/python:
 
 .venv/base.stamp: EXTRAS :=
 .venv/dev.stamp: EXTRAS := [baselines,dev,simulate]
-.venv/benchmark.stamp: EXTRAS := [benchmark]
+.venv/benchmark.stamp: EXTRAS := [benchmark,simulate]
 .venv/base.stamp .venv/dev.stamp .venv/benchmark.stamp: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing raygcs$(EXTRAS) into .venv" >&2
 	@$(INSTALL) ".$(EXTRAS)" >&2

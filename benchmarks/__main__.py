@@ -5,13 +5,27 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import bundled, epoch, job, plumenet, scale, simulate, skipping
+from benchmarks import (
+    baselines,
+    bundled,
+    coverage,
+    epoch,
+    job,
+    plumenet,
+    sampling,
+    scale,
+    simulate,
+    skipping,
+)
 
 PARTS = {
+    "baselines": baselines.run,
     "bundled": bundled.run,
+    "coverage": coverage.run,
     "epoch": epoch.run,
     "job": job.run,
     "plumenet": plumenet.run,
+    "sampling": sampling.run,
     "scale": scale.run,
     "simulate": simulate.run,
     "skipping": skipping.run,

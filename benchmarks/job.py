@@ -1,14 +1,9 @@
 """The main job: its time, the search's overhead, and its winner beside the published settings."""
 
 import json
-from collections import defaultdict
 from pathlib import Path
 
-import numpy as np
-
-import raygcs
 from benchmarks.measure import print_row, raygcs_command
-from raygcs.metrics.errors import PLUME_SATURATION
 from raygcs.schema.variables import TARGETS
 from raygcs.training.config import PAPER, with_preset
 
@@ -22,23 +17,6 @@ def run(scratch: Path) -> None:
     print(job.result["scores"]["test"])
     plain = raygcs_command("tune", "ufno", "--set", "features=false", "--epochs", 50).result
     compare(plain, scratch)
-    coverage(plain)
-
-
-def coverage(result: dict) -> None:
-    """How often the 95% intervals hold the truth."""
-    surrogate, test = raygcs.load(result["model"]), raygcs.open_dataset().split("test")
-    held: dict[str, list[np.ndarray]] = defaultdict(list)
-    for case in test:
-        bands = surrogate.uncertainty(case, samples=100)
-        plume = np.maximum(case["saturation"], bands["saturation_mean"].values) > PLUME_SATURATION
-        active = np.broadcast_to(case["active"], plume.shape)
-        for name, cells in (("saturation", plume), ("pressure_buildup", active)):
-            lower, upper = (bands[f"{name}_{bound}"].values for bound in ("lower", "upper"))
-            held[name].append(((lower <= case[name]) & (case[name] <= upper))[cells])
-    in_plume, everywhere = (np.concatenate(held[name]).mean() for name in TARGETS)
-    print(f"\n95% intervals hold {in_plume:.0%} of saturations in the plume", end=" ")
-    print(f"and {everywhere:.0%} of pressures.")
 
 
 def compare(result: dict, scratch: Path) -> None:

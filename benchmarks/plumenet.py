@@ -16,7 +16,8 @@ from raygcs.training.fit import fit
 from raygcs.training.task import Task
 
 SEEDS, STEPS = (0, 1, 2), 1000
-FRESH = ("radial", "--cases", 713, "--grid", "16x32", "--seed", 7)  # 500 of them train
+# Grid, cases and seed. 500 of the radial cases train.
+DATASETS = {"radial": ("16x32", 713, 7), "section": ("10x50", 400, 1), "box": ("5x16x16", 400, 1)}
 SCORES = ("saturation_relative_l2", "pressure_buildup_relative_l2", "mass_error")
 VARIANTS: dict[str, dict[str, Any]] = {
     "PlumeNet": {},
@@ -28,8 +29,15 @@ VARIANTS: dict[str, dict[str, Any]] = {
 
 
 def run(scratch: Path) -> None:
-    raygcs_command("simulate", *FRESH, "--out", scratch / "fresh")
-    ablation(raygcs.open_dataset(scratch / "fresh"))
+    ablation(simulated(scratch, "radial", *DATASETS["radial"]))
+
+
+def simulated(scratch: Path, kind: str, grid: str, cases: int, seed: int) -> Dataset:
+    folder = scratch / f"{kind}-{seed}"
+    raygcs_command(
+        "simulate", kind, "--grid", grid, "--cases", cases, "--seed", seed, "--out", folder
+    )
+    return raygcs.open_dataset(folder)
 
 
 def ablation(data: Dataset) -> None:

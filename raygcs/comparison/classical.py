@@ -51,7 +51,7 @@ def polynomial_chaos(points: np.ndarray, components: np.ndarray) -> Regression:
     """Legendre polynomials. There are about as many as runs, so they are fitted with a ridge."""
     basis = chaospy.generate_expansion(DEGREE, _unit_cube(points.shape[1]), normed=True)
     # Terms of a higher degree are held back more.
-    damping = np.array([4.0 ** -term.exponents.sum(axis=1).max() for term in basis])
+    damping = np.array([0.25 ** term.exponents.sum(axis=1).max() for term in basis])
     ridge = RidgeCV(PENALTIES, alpha_per_target=True).fit(basis(*points.T).T * damping, components)
     return _certain(lambda at: ridge.predict(basis(*at.T).T * damping))
 

@@ -17,7 +17,7 @@ from raygcs.surrogate.variance import Variance, bias_and_deviation, first_layers
 
 IN_PLUME, ANYWHERE = 750, 250  # values taken from each case
 BATCH, STEPS_PER_CASE, MOST_STEPS = 1024, 10, 3000
-LEARNING_RATE, WEIGHT_DECAY = 0.01, 0.05
+LEARNING_RATE, WEIGHT_DECAY = 0.01, 0.3
 QUANTILES = (torch.arange(8) + 0.5) / 8
 LEAK = 0.05  # of a quantile below the least possible value, so that it can come back
 
