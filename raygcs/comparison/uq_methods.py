@@ -102,11 +102,11 @@ class Study(Record):
                 row: Row = {"prior": prior, "method": title.removesuffix(f", {CALIBRATED}")}
                 row |= {"outside_training": each.outside_training}
                 for name, short in zip(TARGETS, ("saturation", "build-up"), strict=True):
-                    ours, theirs = (one.scores[f"{name}_plume"] for one in (each, usual[title]))
-                    row |= {
-                        f"{short} PICP": ours["picp"],
-                        f"{short} epistemic ratio": ours["epistemic"] / theirs["epistemic"],
-                    }
+                    ours, theirs = (one.scores.get(f"{name}_plume") for one in (each, usual[title]))
+                    if ours:
+                        row[f"{short} PICP"] = ours["picp"]
+                    if ours and theirs and theirs["epistemic"]:
+                        row[f"{short} epistemic ratio"] = ours["epistemic"] / theirs["epistemic"]
                 rows.append(row)
         return rows
 

@@ -27,8 +27,12 @@ def write_report(folder: Path, terms: Terms, studies: Sequence[Study]) -> list[P
 def _reliability(study: Study) -> Figure:
     figure = Figure((11.5, 4.4), layout="constrained")
     for axes, name in zip(figure.subplots(1, len(TARGETS)), TARGETS, strict=True):
-        subject, shown = f"{name}_plume", study.on(TEST)
-        curves = {k: each.curves[subject] for k, each in shown if each.variant != WITH_VARIANCE}
+        subject = f"{name}_plume"
+        curves = {
+            title: each.curves[subject]
+            for title, each in study.on(TEST)
+            if each.variant != WITH_VARIANCE and subject in each.curves
+        }
         draw_reliability(axes, curves)
         axes.set_title(subject_label(subject))
     figure.legend(*axes.get_legend_handles_labels(), fontsize="small", loc="outside right upper")

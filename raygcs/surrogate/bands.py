@@ -8,7 +8,9 @@ import xarray as xr
 from raygcs.data.labelled import coordinates, label
 from raygcs.errors import InputError
 from raygcs.surrogate.ranges import outside
+from raygcs.surrogate.sampling import least_samples
 from raygcs.surrogate.spreads import Spreads
+from raygcs.uncertainty.conformal import cases_needed
 
 if TYPE_CHECKING:
     from raygcs.surrogate.surrogate import Surrogate
@@ -33,8 +35,22 @@ def method(surrogate: "Surrogate") -> str:
     return " and ".join(name for name, used in parts.items() if used)
 
 
-def bands(surrogate: "Surrogate", spreads: Spreads, samples: int, level: float) -> xr.Dataset:
-    """`samples` is how many were asked for."""
+def caveats_of(surrogate: "Surrogate", samples: int, level: float) -> list[str]:
+    """Why intervals are not calibrated, even for a case like the training cases."""
+    if not (cases := surrogate.calibration.cases):
+        return ["the surrogate has no calibration; give it one with `raygcs calibrate`"]
+    found = []
+    if cases < (needed := cases_needed(level)):
+        found.append(
+            f"a level of {level:g} needs {needed:,} calibration cases, and the surrogate had "
+            f"{cases:,}; lower the level, or calibrate on more"
+        )
+    if samples < (least := least_samples(surrogate)):
+        found.append(f"the calibration holds for {least} samples or more")
+    return found
+
+
+def bands(surrogate: "Surrogate", spreads: Spreads, level: float) -> xr.Dataset:
     case, variables = spreads.case, dict[str, xr.Variable]()
     for name, spread in spreads.by_name.items():
         lower, upper = spread.interval(level)
@@ -51,7 +67,7 @@ def bands(surrogate: "Surrogate", spreads: Spreads, samples: int, level: float) 
         }
     caveats = [
         *outside(surrogate.card.ranges, case),
-        *surrogate.calibration.caveats(level, samples),
+        *caveats_of(surrogate, spreads.samples, level),
     ]
     variables["calibrated"] = xr.Variable((), not caveats)
     variables["caveats"] = xr.Variable((), np.array(". ".join(caveats), object))

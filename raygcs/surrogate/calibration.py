@@ -11,33 +11,16 @@ from safetensors.numpy import load_file, save
 
 from raygcs.files import staged
 from raygcs.surrogate.variance import Variance
-from raygcs.uncertainty.conformal import cases_needed
-
-CALIBRATION_SAMPLES = 16
 
 
 @dataclass(frozen=True)
 class Calibration:
     variance: Variance | None = None
     multipliers: Mapping[str, np.ndarray] = field(default_factory=dict)  # (level, group)
-    cases: int = 0
+    cases: int = 0  # the fewest behind any multiplier
 
     def __bool__(self) -> bool:
         return bool(self.variance or self.cases)
-
-    def caveats(self, level: float, samples: int) -> list[str]:
-        """Why intervals are not calibrated, even for a case like the training cases."""
-        if not self.cases:
-            return ["the surrogate has no calibration; give it one with `raygcs calibrate`"]
-        found = []
-        if self.cases < (needed := cases_needed(level)):
-            found.append(
-                f"a level of {level:g} needs {needed:,} calibration cases, and the surrogate had "
-                f"{self.cases:,}; lower the level, or calibrate on more"
-            )
-        if samples < CALIBRATION_SAMPLES:
-            found.append(f"the calibration holds for {CALIBRATION_SAMPLES} samples or more")
-        return found
 
     def save(self, path: Path) -> None:
         groups = {"multipliers": self.multipliers, "cases": {"": np.array([self.cases])}}

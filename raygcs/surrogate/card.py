@@ -2,12 +2,18 @@
 
 from typing import Any, Literal
 
+from raygcs.data.writer import inputs_digest
 from raygcs.records import StoredRecord
+from raygcs.schema.case import Case
 from raygcs.schema.grid import Grid
 from raygcs.surrogate.config import SurrogateConfig
 from raygcs.surrogate.findings import Findings
 from raygcs.surrogate.ranges import Range
 from raygcs.surrogate.scalers import Scaler
+
+
+def case_mark(case: Case) -> str:
+    return inputs_digest(case).hex()[:12]
 
 
 class Card(StoredRecord):
@@ -21,6 +27,7 @@ class Card(StoredRecord):
     training: dict[str, Any]  # the other settings that it was trained with
     data_fingerprint: str
     validation_fingerprint: str
+    trained_on: tuple[str, ...] = ()  # the `case_mark` of some training cases, to know them again
     scores: dict[str, dict[str, float]] = {}  # noqa: RUF012 (by split)
 
     @property

@@ -15,6 +15,7 @@ from raygcs.schema.variables import FIELDS
 from raygcs.surrogate.batch import as_stored
 from raygcs.surrogate.error_cues import Cues
 from raygcs.surrogate.gauges import Gauges
+from raygcs.uncertainty import CALIBRATION_SAMPLES
 from raygcs.uncertainty.moments import Moments, Running
 
 if TYPE_CHECKING:
@@ -40,6 +41,11 @@ def blocks(surrogate: "Surrogate", samples: int) -> list[range]:
     config = surrogate.config
     count = samples if config.dropout or config.bayes else config.ensemble
     return [range(start, min(start + BLOCK, count)) for start in range(0, count, BLOCK)]
+
+
+def least_samples(surrogate: "Surrogate") -> int:
+    """What calibration draws for each case. It does not hold for fewer."""
+    return blocks(surrogate, max(CALIBRATION_SAMPLES, surrogate.config.ensemble))[-1].stop
 
 
 def dropout_noise(surrogate: "Surrogate", keys: Iterable[tuple[int, ...]]) -> Tensor:

@@ -135,7 +135,7 @@ class Surrogate:
 
         require_request(samples, level, seed)
         require_randomness(self)
-        found = bands(self, next(spreads_of(self, [case], samples, seed)), samples, level)
+        found = bands(self, next(spreads_of(self, [case], samples, seed)), level)
         if caveats := found["caveats"].item():
             warnings.warn(f"The intervals are not calibrated: {caveats}.", stacklevel=2)
         return found

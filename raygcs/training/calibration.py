@@ -9,8 +9,8 @@ import numpy as np
 from raygcs import progress
 from raygcs.data.dataset import Dataset
 from raygcs.schema.variables import FIELDS
-from raygcs.surrogate.calibration import CALIBRATION_SAMPLES, Calibration
-from raygcs.surrogate.sampling import Runner, run_here
+from raygcs.surrogate.calibration import Calibration
+from raygcs.surrogate.sampling import Runner, least_samples, run_here
 from raygcs.surrogate.spreads import Spreads, spreads_of
 from raygcs.surrogate.surrogate import Surrogate
 from raygcs.training.fit_variance import examples, fit_variance
@@ -57,14 +57,18 @@ def calibrate(
             f"need {cases_needed(LEVEL)}. They will be marked as uncalibrated. Add more cases.",
             stacklevel=2,
         )
-    spreads = spreads_of(surrogate, held_out, CALIBRATION_SAMPLES, 0, run, calibration)
-    tables = _multipliers(progress.counted("Calibrating", spreads, len(held_out)))
-    return replace(calibration, multipliers=tables, cases=len(held_out))
+    spreads = spreads_of(surrogate, held_out, least_samples(surrogate), 0, run, calibration)
+    tallies = _tallies(progress.counted("Calibrating", spreads, len(held_out)))
+    return replace(
+        calibration,
+        multipliers={name: tally.multipliers() for name, tally in tallies.items()},
+        cases=int(min(tally.cases.min(initial=len(held_out)) for tally in tallies.values())),
+    )
 
 
-def _multipliers(cases: Iterable[Spreads]) -> dict[str, np.ndarray]:
+def _tallies(cases: Iterable[Spreads]) -> dict[str, Tally]:
     tallies: dict[str, Tally] = {}
     for spreads in cases:
         for name, groups in spreads.needed().items():
             tallies.setdefault(name, Tally(len(groups))).add(groups)
-    return {name: tally.multipliers() for name, tally in tallies.items()}
+    return tallies

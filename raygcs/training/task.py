@@ -8,7 +8,7 @@ import numpy as np
 
 from raygcs import progress
 from raygcs.data.dataset import Dataset
-from raygcs.surrogate.card import Card
+from raygcs.surrogate.card import Card, case_mark
 from raygcs.surrogate.channels import scaled_inputs
 from raygcs.surrogate.config import SurrogateConfig
 from raygcs.surrogate.findings import Findings, examine
@@ -16,7 +16,7 @@ from raygcs.surrogate.ranges import Range, ranges_of
 from raygcs.surrogate.scalers import Scaler, fit_scalers
 from raygcs.training.config import Config
 
-EXAMINED = 12  # training cases
+EXAMINED, MARKED = 12, 200  # training cases
 UNFORESEEN = (
     "The forecast is far from these cases, whose simulator had something that their inputs do not "
     "show. The network will learn without features."
@@ -30,6 +30,7 @@ class Task:
     validation: Dataset
     scalers: dict[str, Scaler]
     ranges: dict[str, Range]
+    marks: tuple[str, ...]
     findings: Findings | None = None
 
     @classmethod
@@ -38,14 +39,15 @@ class Task:
         data = data.with_outputs(config.targets)
         train, validation = data.split("train"), data.split("validation")
         data.verify()
-        scalers, ranges = _scalers(config, train), ranges_of(train.with_outputs([]))
-        return cls(config, train, validation, scalers, ranges).with_config(config)
+        scalers, inputs = _scalers(config, train), train.with_outputs([])
+        marks = tuple(map(case_mark, _spread_over(inputs, MARKED)))
+        return cls(config, train, validation, scalers, ranges_of(inputs), marks).with_config(config)
 
     def with_config(self, config: Config) -> "Task":
         """For other settings, with the same targets or some of them."""
         task = replace(self, config=config)
         if config.features and not self.findings:
-            spread = self.train.subset(slice(None, None, math.ceil(len(self.train) / EXAMINED)))
+            spread = _spread_over(self.train, EXAMINED)
             cases = replace(spread, variables=spread.manifest.variables)
             task = replace(task, findings=examine(list(cases)))
             if not task.card().corrected:
@@ -75,7 +77,12 @@ class Task:
             training=values,
             data_fingerprint=manifest.fingerprint,
             validation_fingerprint=manifest.digests["validation"][:16],
+            trained_on=self.marks,
         )
+
+
+def _spread_over(cases: Dataset, most: int) -> Dataset:
+    return cases.subset(slice(None, None, math.ceil(len(cases) / most)))
 
 
 def _scalers(config: Config, train: Dataset) -> dict[str, Scaler]:

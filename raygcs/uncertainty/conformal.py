@@ -10,17 +10,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-LEVELS = np.append(np.arange(1, 200) / 200, 0.999)  # any other level gets the next one above
+LEVELS = np.append(np.arange(5, 995, 5), range(995, 1000)) / 1000  # others get the next one above
 MULTIPLIERS = np.geomspace(1e-3, 1e6, 2100)  # 1% apart
 ROUNDING = 1e-9
 
 
 def level_index(level: float) -> int:
-    return min(int(np.searchsorted(LEVELS, level - ROUNDING)), len(LEVELS) - 1)
+    return int(np.searchsorted(LEVELS, level - ROUNDING))
 
 
 def cases_needed(level: float) -> int:
-    level = max(level, LEVELS[level_index(level)])
+    level = LEVELS[level_index(level)]
     return math.floor(level / (1 - level) + ROUNDING) + 1
 
 
@@ -38,6 +38,11 @@ class Tally:
                 counts = np.bincount(bins, minlength=len(MULTIPLIERS))
                 self._coverage[group] += counts.cumsum() / values.size
                 self._cases[group] += 1
+
+    @property
+    def cases(self) -> np.ndarray:
+        """For each group that had any, how many had values in it."""
+        return self._cases[self._cases > 0]
 
     def multipliers(self) -> np.ndarray:
         """(level, group). A level that the cases are too few for gets their plain quantile."""

@@ -43,11 +43,14 @@ class Spread:
         return self._moved(-reach), self._moved(reach)
 
     def needed(self, truth: np.ndarray) -> np.ndarray:
-        """The least multiplier whose interval holds each true value."""
+        """The least multiplier whose interval holds each true value.
+
+        One that a simulator's tolerance left past a bound counts as on it: no width would hold it.
+        """
+        truth = np.clip(truth, self.low, self.high)
         above = np.where(truth > self.low, truth - self.centre, 0)
         below = np.where(truth < self.high, self.centre - truth, 0)
-        possible = (truth >= self.low) & (truth <= self.high)
-        return np.where(possible, np.maximum(above, below) / self.scale, np.inf)
+        return np.asarray(np.maximum(above, below) / self.scale)
 
     def _moved(self, distance: Values) -> np.ndarray:
         return np.asarray(np.clip(self.centre + distance, self.low, self.high))

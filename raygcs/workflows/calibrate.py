@@ -27,17 +27,22 @@ def calibrate(
 
     from raygcs.cluster.session import connected
     from raygcs.surrogate.bands import require_randomness
+    from raygcs.surrogate.card import case_mark
     from raygcs.training.calibration import calibration_cases
     from raygcs.workflows.tracked_training import calibration_of
 
     require_randomness(surrogate)
     surrogate.require_grid(dataset.grid, dataset.folder)
     surrogate.require_inputs(dataset.variables, dataset.folder)
-    if unseen and dataset.manifest.fingerprint == surrogate.card.data_fingerprint:
-        raise InputError(f"The surrogate was trained on {dataset.folder}. Leave --unseen out.")
     dataset.split("calibration")  # refuses if it has none
+    seen, held_out = calibration_cases(surrogate, dataset, unseen)
+    if not set(surrogate.card.trained_on).isdisjoint(map(case_mark, held_out.with_outputs([]))):
+        cure = "Leave --unseen out" if unseen else "Give data that is split as in training, or new"
+        raise InputError(
+            f"The surrogate was trained on cases that {dataset.folder} would calibrate it on, "
+            f"which would make its intervals too narrow. {cure}."
+        )
     with connected():
-        cases = calibration_cases(surrogate, dataset, unseen)
-        surrogate.calibration = calibration_of(surrogate, *cases)
+        surrogate.calibration = calibration_of(surrogate, seen, held_out)
     surrogate.save(folder)
     return {"model": str(folder), "data": str(dataset.folder)} | surrogate.describe()

@@ -10,7 +10,7 @@ from raygcs.files import output_path
 from raygcs.nn.models import Model
 from raygcs.schema.variables import TARGETS
 from raygcs.training.config import BUDGETS, flag_values, layered, layered_values, parse_assignments
-from raygcs.uncertainty import LEVEL, require_request
+from raygcs.uncertainty import CALIBRATION_SAMPLES, LEVEL, MAX_SAMPLES, require_request
 from raygcs.uncertainty.conformal import cases_needed
 
 DEFAULT_MINUTES, MAX_UNFAMILIAR, LEAST_TEST = 2.0, 10_000, 3
@@ -47,6 +47,7 @@ def compare_uq(
         set: KEY=VALUE fixes a config key in every network. May be repeated.
     """
     require_request(samples, level, 0)
+    require_range("--samples", samples, CALIBRATION_SAMPLES, MAX_SAMPLES)
     require_range("--members", members, 2, 64)
     require_range("--unfamiliar-cases", unfamiliar_cases, 0, MAX_UNFAMILIAR)
     settings = layered_values(

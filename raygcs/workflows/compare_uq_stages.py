@@ -69,6 +69,8 @@ class _Stages:
         else:
             plan = Plan.parse(source["plan"], data.folder)
             self._plan = plan.model_copy(update={"kind": data.grid.geometry})
+            if data.grid.geometry == "radial":
+                self._notes.append("The unfamiliar priors are of sections and boxes only.")
             if not find_spec("opm"):
                 self._notes.append("OPM Flow is not installed, so what needs new runs is left out.")
 

@@ -106,6 +106,6 @@ def train_winner(
 def sample_winner(run: Run, surrogate: Surrogate, test: Dataset, samples: int, seed: int) -> None:
     cases = test.subset(PICTURED)
     for i, spreads in enumerate(sampled(surrogate, cases, len(cases), samples, seed)):
-        found = bands(surrogate, spreads, samples, LEVEL)
+        found = bands(surrogate, spreads, LEVEL)
         log_bands(run, spreads, found, f"test_case_{i}", f"Case {i} of the test split")
         run.log_netcdf(f"uncertainty/test_case_{i}", found)

@@ -1,5 +1,6 @@
 """`raygcs uq`"""
 
+from collections import deque
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,7 @@ def uq(
     from raygcs.surrogate.bands import require_randomness
 
     require_randomness(surrogate)
+    deque(given.checked(surrogate), maxlen=0)  # so that a bad case is refused before any sampling
 
     from raygcs.workflows.uq_stages import write_bands
 

@@ -15,7 +15,7 @@ from raygcs.evaluation.coverage import Coverage
 from raygcs.report.intervals import derived_bands, reliability
 from raygcs.report.maps import interval_maps
 from raygcs.schema.case import Case
-from raygcs.surrogate.bands import bands, method
+from raygcs.surrogate.bands import bands, caveats_of, method
 from raygcs.surrogate.sampling import blocks
 from raygcs.surrogate.spreads import Spreads, spreads_of
 from raygcs.surrogate.surrogate import Surrogate
@@ -34,8 +34,8 @@ def write_bands(
     actors: int | None,
 ) -> dict[str, Any]:
     count, coverage = len(given.cases), Coverage(level)
-    caveats = surrogate.calibration.caveats(level, samples)
     drawn = blocks(surrogate, samples)[-1].stop
+    caveats = caveats_of(surrogate, drawn, level)
     settings = {"method": method(surrogate), "samples": drawn, "level": level, "seed": seed}
 
     def status() -> dict[str, Any]:
@@ -45,10 +45,10 @@ def write_bands(
         return settings | {"intervals": words.get(doubtful, some)}
 
     def each_case(run: Run) -> Iterator[xr.Dataset]:
-        found = sampled(surrogate, given.checked(surrogate), count, samples, seed, actors)
+        found = sampled(surrogate, given.cases, count, samples, seed, actors)
         for position, spreads in enumerate(found):
             coverage.add(spreads)
-            yield (own := bands(surrogate, spreads, samples, level))
+            yield (own := bands(surrogate, spreads, level))
             if position < PICTURED.stop:
                 log_bands(run, spreads, own, f"case_{position}", f"Case {position}")
 

@@ -35,7 +35,7 @@ def test_the_example_agrees_with_flow():
 
 def test_a_dataset_of_that_name_hides_it_from_info_but_not_from_load(small, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert raygcs.info("radial")["ranges"]["salinity"].endswith("fraction")
+    assert raygcs.info("radial")["ranges"]["salinity"].endswith(" to 0.22")
     Path("radial").symlink_to(small.folder)
     assert raygcs.info("radial")["cases"] == len(small)
     assert raygcs.load("radial").grid.shape == (24, 48)

@@ -5,6 +5,7 @@ import pytest
 
 import raygcs
 from raygcs.simulation.plan import Plan
+from raygcs.simulation.prior import read_prior
 from raygcs.surrogate.ranges import outside, ranges_of
 
 
@@ -21,6 +22,16 @@ def test_an_input_outside_training_is_named_and_is_never_calibrated(calibrated, 
     assert not bands.calibrated and bands.intervals == "uncalibrated" and bands.caveats == named
     with pytest.warns(UserWarning, match=named):
         calibrated.predict(changed(case, rate=9))
+
+
+def test_a_small_aquifer_and_a_rate_far_under_a_wide_range_are_noticed():
+    ranges = raygcs.load("radial").card.ranges
+    plan = Plan(kind="radial", cases=1, shape=(24, 48), seed=5, prior=read_prior("radial", "site"))
+    (case,) = plan.draw(0)
+    assert not outside(ranges, changed(case))
+    assert outside(ranges, changed(case, rate=0.05))[0].startswith("rate is 0.05")
+    near = case["active"] & (case.grid.centres[1] < 300)
+    assert "extent along r is" in "".join(outside(ranges, changed(case, active=near)))
 
 
 def test_new_rock_made_of_old_values_is_noticed(calibrated, held_out):

@@ -7,6 +7,7 @@ import torch
 import xarray as xr
 
 import raygcs
+from raygcs.data.writer import write_dataset
 from raygcs.errors import InputError
 from raygcs.evaluation.coverage import Coverage
 from raygcs.surrogate.calibration import Calibration
@@ -86,6 +87,17 @@ def test_the_multipliers_cases_shape_nothing_else_and_test_cases_nothing(
     assert not set(seen.indices) & set(spared.indices)
     assert set(seen.splits) == {"train", "validation"}
     assert set(spared.splits) == {"calibration", *["train"] * unseen}
+
+
+def test_training_cases_never_calibrate(calibrated, held_out, tmp_path):
+    calibrated.save(tmp_path / "model")
+    write_dataset(tmp_path / "resplit", held_out, held_out.splits[::-1], {})
+    write_dataset(tmp_path / "fewer", held_out.subset(slice(70)), held_out.splits[:70], {})
+    for name, unseen in (("resplit", False), ("fewer", True)):
+        with pytest.raises(InputError, match="was trained on cases that"):
+            raygcs.calibrate(
+                tmp_path / "model", data=tmp_path / name, unseen=unseen, out=tmp_path / "new"
+            )
 
 
 @pytest.mark.parametrize("target", ["saturation", "pressure_buildup"])

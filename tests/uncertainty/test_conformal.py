@@ -35,13 +35,8 @@ def test_new_cases_are_covered_though_a_cases_cells_err_together():
 
 
 def test_a_level_needs_enough_cases():
-    assert [cases_needed(level) for level in (0.5, 0.9, 0.95, 0.99, 0.9999)] == [
-        2,
-        10,
-        20,
-        100,
-        10000,
-    ]
+    needed = {0.5: 2, 0.9: 10, 0.95: 20, 0.99: 100, 0.996: 250, 0.999: 1000}
+    assert {level: cases_needed(level) for level in needed} == needed
 
 
 def test_the_needed_multiplier_is_the_least_whose_bounded_interval_holds_the_truth():
@@ -51,6 +46,7 @@ def test_the_needed_multiplier_is_the_least_whose_bounded_interval_holds_the_tru
         spread = Spread(centre, np.full(2000, 0.3), rng.random(2000), 0, 1, lambda _, r=reach: r)
         lower, upper = spread.interval(0.95)
         np.testing.assert_array_equal(
-            (lower <= truth) & (truth <= upper), spread.needed(truth) <= reach
+            (lower <= truth.clip(max=1)) & (truth.clip(max=1) <= upper),
+            spread.needed(truth) <= reach,
         )
         assert lower.min() >= 0 and upper.max() <= 1
