@@ -6,7 +6,7 @@ from pathlib import Path
 import raygcs  # isort: skip
 import numpy as np
 
-from benchmarks.measure import print_row, raygcs_command
+from benchmarks.measure import print_row
 from benchmarks.plumenet import DATASETS, simulated
 from raygcs.data.dataset import Dataset
 from raygcs.data.writer import write_dataset
@@ -16,11 +16,13 @@ from raygcs.surrogate.calibration import Calibration
 from raygcs.surrogate.sampling import run_here
 from raygcs.surrogate.spreads import assembled, pieces_of
 from raygcs.surrogate.surrogate import Surrogate
+from raygcs.training.calibration import calibrate, calibration_cases
 from raygcs.training.config import Config
 from raygcs.training.fit import fit
 from raygcs.training.task import Task
 
 FURTHER = {"radial": (260, 8), "section": (320, 2), "box": (320, 2)}  # cases, and their seed
+STEPS = {"radial": 4000, "section": 2000, "box": 1000}  # about two minutes of a core
 TESTED, SAMPLES, LEVEL = 200, 100, 0.95
 SUBJECTS = (
     *(name + region for name in TARGETS for region in ("_plume", "")),
@@ -32,11 +34,7 @@ def run(scratch: Path) -> None:
     for kind, (grid, _, _) in DATASETS.items():
         further = simulated(scratch, kind, grid, *FURTHER[kind])
         data = joined(simulated(scratch, kind, *DATASETS[kind]), further, scratch / kind)
-        model = scratch / f"{kind}-model"
-        raygcs_command(
-            "train", "--model", "plumenet", "--data", data.folder, "--minutes", 2, "--out", model
-        )
-        coverage(raygcs.load(model), data)
+        coverage(trained(data), data)
         if kind == "radial":
             learning(data)
 
@@ -47,6 +45,14 @@ def joined(first: Dataset, further: Dataset, folder: Path) -> Dataset:
     splits += ["calibration"] * (len(further) - TESTED) + ["test"] * TESTED
     write_dataset(folder, chain(first, further), splits, {})
     return raygcs.open_dataset(folder)
+
+
+def trained(data: Dataset) -> Surrogate:
+    """As `raygcs train --model plumenet --set steps=…` does it, but in this process."""
+    config = Config(model="plumenet", steps=STEPS[data.grid.geometry])
+    surrogate = fit(Task.prepare(config, data))
+    surrogate.calibration = calibrate(surrogate, *calibration_cases(surrogate, data))
+    return surrogate
 
 
 def coverage(surrogate: Surrogate, data: Dataset) -> None:
