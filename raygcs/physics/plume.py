@@ -31,7 +31,7 @@ def plume_extent(case: Case, saturation: np.ndarray) -> np.ndarray:
     first seen to be strongest.
     """
     least = np.where(case["active"], case.get("initial_saturation", 0) + PLUME_SATURATION, np.inf)
-    footprint = (saturation > least.astype(saturation.dtype)).any(axis=1)
+    footprint = np.asarray((saturation > least.astype(saturation.dtype)).any(axis=1))
     if case.grid.geometry == "radial":
         reach = np.array(case.grid.edges[1][1:])
     else:

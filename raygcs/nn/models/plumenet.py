@@ -24,6 +24,7 @@ class PlumeNet(Network):
     TITLE = "PlumeNet"
     DEFAULTS: ClassVar[dict[str, Any]] = {"learning_rate": 5e-3, "loss_units": "physical"}
     ANY_TIME = True
+    out: nn.Linear
 
     def build(self) -> None:
         axes, head = len(self.shape) - 1, self.config.head_width
@@ -48,18 +49,21 @@ class PlumeNet(Network):
         found = self._trunk(lifted, rows, keep)
         found = F.rms_norm(found, found.shape[-1:], eps=1.0)
         if torch.is_grad_enabled() or found.is_cuda:
-            return self._head(found, timed)
-        cells = max(1, CACHED // timed.shape[-2:].numel())
-        parts = zip(
-            found.flatten(0, -2).split(cells), timed.flatten(0, -3).split(cells), strict=True
-        )
-        return torch.cat([self._head(*part) for part in parts]).view(*timed.shape[:-1], -1)
+            output = self._head(found, timed)
+        else:
+            cells = max(1, CACHED // timed.shape[-2:].numel())
+            parts = found.flatten(0, -2).split(cells), timed.flatten(0, -3).split(cells)
+            output = torch.cat(list(map(self._head, *parts)), dim=1)
+        return output.T.view(*timed.shape[:-1], -1)
 
     def _head(self, found: Tensor, timed: Tensor) -> Tensor:
+        """(output, value): with so few outputs, the product is three times as fast this way."""
         shift, scale, late_shift = self.modulation(found).unsqueeze(-2).chunk(3, dim=-1)
         in_place = not torch.is_grad_enabled()
         x = F.silu(torch.addcmul(shift, timed, 1 + scale), in_place)
-        return self.out(F.silu(self.second(x) + late_shift, in_place))
+        late_shift = late_shift + self.second.bias  # once for a cell, not for each of its times
+        x = F.silu(F.linear(x, self.second.weight).add_(late_shift), in_place)
+        return torch.addmm(self.out.bias[:, None], self.out.weight, x.flatten(0, -2).T)
 
     def _trunk(self, x: Tensor, rows: Rows, keep: Tensor | None) -> Tensor:
         skips = []
