@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.measure import print_row
 from benchmarks.plumenet import DATASETS, simulated
+from raygcs.comparison.uq_methods import UNFAMILIAR
 from raygcs.data.dataset import Dataset
 from raygcs.data.writer import write_dataset
 from raygcs.evaluation.coverage import Coverage
@@ -24,19 +25,23 @@ from raygcs.training.task import Task
 FURTHER = {"radial": (260, 8), "section": (320, 2), "box": (320, 2)}  # cases, and their seed
 STEPS = {"radial": 4000, "section": 2000, "box": 1000}  # about two minutes of a core
 TESTED, SAMPLES, LEVEL = 200, 100, 0.95
-SUBJECTS = (
-    *(name + region for name in TARGETS for region in ("_plume", "")),
-    *("plume_extent", "peak_buildup", "trapped_mass"),
-)
+FIELD_SUBJECTS = tuple(name + region for name in TARGETS for region in ("_plume", ""))
+SUBJECTS = (*FIELD_SUBJECTS, "plume_extent", "peak_buildup", "trapped_mass")
 
 
 def run(scratch: Path) -> None:
     for kind, (grid, _, _) in DATASETS.items():
         further = simulated(scratch, kind, grid, *FURTHER[kind])
         data = joined(simulated(scratch, kind, *DATASETS[kind]), further, scratch / kind)
-        coverage(trained(data), data)
+        coverage(surrogate := trained(data), data)
         if kind == "radial":
             learning(data)
+        if kind == "section":
+            others = {
+                prior: simulated(scratch, kind, grid, 20, seed, "--prior", prior)
+                for seed, prior in enumerate(UNFAMILIAR, 3)
+            }
+            unfamiliar(surrogate, data.split("test"), others)
 
 
 def joined(first: Dataset, further: Dataset, folder: Path) -> Dataset:
@@ -84,10 +89,21 @@ def learning(data: Dataset) -> None:
     for count in (30, 125, 500):
         part = data.subset(np.sort(np.append(train[:count], validation[:10])))
         task = Task.prepare(Config(model="plumenet", steps=1000), part)
-        surrogate, found = fit(task, validate_at=[1000]), Coverage(LEVEL)
-        test = data.split("test").subset(slice(50))
-        for case, piece in pieces_of(surrogate, test, 16, 0, run_here, None):
-            found.add(assembled(surrogate, case, piece, Calibration()))
-        print_row(
-            count, *(f"{found.scores()[f'{name}_plume']['epistemic']:.3g}" for name in TARGETS)
-        )
+        found = epistemic(fit(task, validate_at=[1000]), data.split("test"))
+        print_row(count, *(f"{found[f'{name}_plume']:.3g}" for name in TARGETS))
+
+
+def unfamiliar(surrogate: Surrogate, test: Dataset, others: dict[str, Dataset]) -> None:
+    """The mean epistemic deviation on each prior, over that on the test cases."""
+    usual = epistemic(surrogate, test)
+    print_row("prior", *FIELD_SUBJECTS, header=True)
+    for prior, cases in others.items():
+        found = epistemic(surrogate, cases)
+        print_row(prior, *(f"{found[each] / usual[each]:.2f}" for each in FIELD_SUBJECTS))
+
+
+def epistemic(surrogate: Surrogate, cases: Dataset) -> dict[str, float]:
+    found = Coverage(LEVEL)
+    for case, piece in pieces_of(surrogate, cases.subset(slice(50)), 16, 0, run_here, None):
+        found.add(assembled(surrogate, case, piece, Calibration()))
+    return {subject: scores["epistemic"] for subject, scores in found.scores().items()}

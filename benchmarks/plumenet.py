@@ -32,10 +32,10 @@ def run(scratch: Path) -> None:
     ablation(simulated(scratch, "radial", *DATASETS["radial"]))
 
 
-def simulated(scratch: Path, kind: str, grid: str, cases: int, seed: int) -> Dataset:
+def simulated(scratch: Path, kind: str, grid: str, cases: int, seed: int, *more: str) -> Dataset:
     folder = scratch / f"{kind}-{seed}"
     raygcs_command(
-        "simulate", kind, "--grid", grid, "--cases", cases, "--seed", seed, "--out", folder
+        "simulate", kind, "--grid", grid, "--cases", cases, "--seed", seed, "--out", folder, *more
     )
     return raygcs.open_dataset(folder)
 

@@ -74,5 +74,7 @@ def _embedded(kind: str, content: bytes) -> str:
 
 def _cell(value: object, column: str = "") -> str:
     if isinstance(value, float):
-        return f"{value:g}" if column in SETTINGS else f"{value:#.3g}".removesuffix(".")
+        if column in SETTINGS:
+            return f"{value:g}"
+        return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:#.3g}".removesuffix(".")
     return f"{value:,}" if isinstance(value, int) else "–" if value is None else str(value)
