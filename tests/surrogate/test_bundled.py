@@ -12,13 +12,19 @@ from raygcs.simulation.prior import read_prior
 from raygcs.surrogate import BUNDLED
 
 
-def test_it_is_small_and_corrects_the_forecast_on_new_flow_runs():
+def test_it_is_small_calibrated_and_corrects_the_forecast_on_new_flow_runs():
     pytest.importorskip("opm")
     assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 5e6
     prior = read_prior("radial", "site")
     plan = Plan(kind="radial", cases=6, shape=(24, 48), seed=11, prior=prior)
     cases, model = [plan.run((i, None))[0] for i in range(6)], raygcs.load("radial")
     ours = full_score(model, cases)
+    held = []
+    for case in cases:
+        bands, true = model.uncertainty(case, samples=16), case["saturation"]
+        within = (bands["saturation_lower"] <= true) & (true <= bands["saturation_upper"])
+        held.append(within.values[true > 0.01].mean())
+    assert bands["calibrated"] and 0.9 < np.mean(held) < 0.995
     for parameter in model.network.out.parameters():
         parameter.detach().zero_()
     assert ours["error"] < min(0.05, 0.8 * full_score(model, cases)["error"])
