@@ -28,7 +28,7 @@ def injected(case):
 
 def stored(case):
     found = raygcs.derive(case)
-    return sum(found[name].values for name in found if name.endswith("_mass"))
+    return found["mobile_mass"].values + found["trapped_mass"].values
 
 
 def test_a_flood_along_one_row_follows_buckley_leverett(plain_layers):
