@@ -59,10 +59,11 @@ def calibrate(
         )
     spreads = spreads_of(surrogate, held_out, least_samples(surrogate), 0, run, calibration)
     tallies = _tallies(progress.counted("Calibrating", spreads, len(held_out)))
+    counts = (int(tally.cases.min(initial=len(held_out))) for tally in tallies.values())
     return replace(
         calibration,
         multipliers={name: tally.multipliers() for name, tally in tallies.items()},
-        cases=int(min(tally.cases.min(initial=len(held_out)) for tally in tallies.values())),
+        cases=min(counts, default=0),
     )
 
 
