@@ -24,13 +24,12 @@ from raygcs.training.config import Config, with_preset
 from raygcs.training.task import Task
 
 DROPOUT, SAMPLES = 0.2, 1000
-BOXES = {(10, 24, 24): 2, (10, 50, 50): 1}  # and how many of each
+BOX, SIMULATED = (10, 24, 24), 8
 
 
 def run(scratch: Path) -> None:
     published(scratch)
-    for shape, count in BOXES.items():
-        boxes(scratch, shape, count)
+    boxes(scratch)
     memory(scratch)
 
 
@@ -73,20 +72,21 @@ def published(scratch: Path) -> None:
         print_row(title, f"{taken:.2f}", f"{baseline / taken:.1f}×")
 
 
-def boxes(scratch: Path, shape: tuple[int, ...], count: int) -> None:
-    plan, cases = Plan.default("box", shape, 0), []
-    flow = seconds(lambda: cases.extend(plan.run((i, None))[0] for i in range(count))) / count
-    surrogate = Surrogate(untrained(Config(model="plumenet"), cases, scratch / str(shape)).card())
+def boxes(scratch: Path) -> None:
+    """Flow's time differs much between cases, and a sample's hardly does."""
+    plan, cases = Plan.default("box", BOX, 0), []
+    flow = [seconds(lambda i=i: cases.append(plan.run((i, None))[0])) for i in range(SIMULATED)]
+    surrogate = Surrogate(untrained(Config(model="plumenet"), cases, scratch / "boxes").card())
 
     def pooled(actors: int) -> float:
         with actor_pool(surrogate, 0, actors) as pool:
             list(spreads_of(surrogate, cases[-1:] * 2, 2, 0, pool))  # starts them
-            return seconds(lambda: list(spreads_of(surrogate, cases, SAMPLES, 0, pool))) / count
+            return seconds(lambda: list(spreads_of(surrogate, cases[:2], SAMPLES, 0, pool))) / 2
 
     with connected():
         one, two = pooled(1), pooled(2)
-    print(f"\n{shape}: Flow {flow:.1f} s; {SAMPLES:,} samples {one:.1f} s on one actor", end=" ")
-    print(f"and {two:.1f} s on two, which is {one / two:.2f}× as fast.", flush=True)
+    print(f"\nFlow: {np.mean(flow):.1f} s, and {np.mean(flow[:2]):.1f} s for the two sampled.")
+    print(f"{SAMPLES:,} samples: {one:.1f} s on one actor and {two:.1f} s on two.", flush=True)
 
 
 def memory(scratch: Path) -> None:
