@@ -13,7 +13,6 @@ from optuna.distributions import (
 )
 
 from raygcs.records import Span
-from raygcs.training.runtime import VALIDATION_ERROR
 from raygcs.training.space import Space
 from raygcs.training.trial import Trial
 
@@ -52,7 +51,7 @@ def study_of(
         optuna.trial.create_trial(
             params=as_point(space, trial.choice),
             distributions=distributions(space),
-            value=trial.reports[rung].metrics[VALIDATION_ERROR],
+            value=trial.reports[rung].metrics[trial.metric],
         )
         for trial in trials
         if not trial.failure

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 from typing import Any, cast
 
 import optuna
+import torch
 from ray import tune
 from ray.tune.experiment import Trial as TuneTrial
 from ray.tune.schedulers import ASHAScheduler
@@ -23,8 +24,9 @@ from raygcs.cluster.resources import Share, released_on_interrupt
 from raygcs.cluster.session import environment
 from raygcs.cluster.stream import reader_for
 from raygcs.surrogate.surrogate import Surrogate
+from raygcs.training.cross_validation import cross_validate
 from raygcs.training.fit import fit
-from raygcs.training.runtime import VALIDATION_ERROR, Report, Runtime
+from raygcs.training.runtime import Report, Runtime
 from raygcs.training.space import Space
 from raygcs.training.task import Task
 from raygcs.training.trial import Trial
@@ -38,18 +40,18 @@ SETTINGS = {
 
 
 class _InTrial(Runtime):
-    def __init__(self, share: Share) -> None:
-        self.device = share.claim()
+    def __init__(self, device: torch.device, metric: str) -> None:
+        self.device, self._metric = device, metric
 
     def report(self, report: Report, best: Surrogate | None) -> None:
-        tune.report(_result(report) | {"report": report.model_dump_json()})
+        tune.report(_result(report, self._metric) | {"report": report.model_dump_json()})
 
 
 class _Recorder(tune.Callback):
     """Runs in the driver, the one process that can always reach MLflow."""
 
-    def __init__(self, first_number: int, finished: Callable[[Trial], None]) -> None:
-        self._number, self._finished = first_number, finished
+    def __init__(self, first_number: int, metric: str, finished: Callable[[Trial], None]) -> None:
+        self._number, self._metric, self._finished = first_number, metric, finished
         self._started: dict[str, float] = {}
         self._reports: dict[str, list[Report]] = defaultdict(list)
 
@@ -78,6 +80,7 @@ class _Recorder(tune.Callback):
             number=self._number,
             choice=as_choice(trial.config),
             reports=tuple(self._reports.pop(trial.trial_id, ())),
+            metric=self._metric,
             failure=failure,
             started=self._started.pop(trial.trial_id, ended),
             ended=ended,
@@ -96,11 +99,17 @@ def search(
     finished: Callable[[Trial], None],
 ) -> None:
     """Run `count` more trials, knowing the `earlier` ones, and hand each to `finished`."""
+    folds = list(task.folds(space.folds)) if space.folds > 1 else []
 
     def run_trial(point: dict[str, Any]) -> None:
         config = space.trial_config(as_choice(point))
         read = reader_for(task.train, space.rungs.steps[-1] * config.batch_size)
-        fit(task.with_config(config), _InTrial(share), read, space.rungs.steps)
+        runtime = _InTrial(device := share.claim(), space.metric)
+        if folds:
+            for report in cross_validate(folds, config, device, read):
+                runtime.report(report, None)
+        else:
+            fit(task.with_config(config), runtime, read, space.rungs.steps)
 
     history = optuna.storages.InMemoryStorage()
     first = [as_point(space, space.first_trial)] if space.first_trial and not earlier else []
@@ -109,7 +118,7 @@ def search(
         study.enqueue_trial(point)
     searcher = OptunaSearch(
         distributions(space),
-        VALIDATION_ERROR,
+        space.metric,
         "min",
         study_name=study.study_name,
         storage=history,
@@ -128,7 +137,7 @@ def search(
         run_config=tune.RunConfig(
             name=storage.name,
             storage_path=str(storage.parent),
-            callbacks=[_Recorder(len(earlier), finished)],
+            callbacks=[_Recorder(len(earlier), space.metric, finished)],
             verbose=0,
         ),
     )
@@ -141,22 +150,24 @@ def search(
 
 
 def _early_stopping(space: Space, earlier: Sequence[Trial]) -> ASHAScheduler:
+    """With folds, the laggards are stopped between them."""
+    steps = space.rungs.steps
     scheduler = ASHAScheduler(
         time_attr="step",
-        metric=VALIDATION_ERROR,
+        metric=space.metric,
         mode="min",
-        grace_period=space.rungs.first,
+        grace_period=steps[0 if space.folds == 1 else -1],
         reduction_factor=space.rungs.growth,
-        max_t=space.rungs.steps[-1],
+        max_t=space.folds * steps[-1],
     )
     controller = cast(Any, None)  # ASHA does not use it
     for trial in earlier:
         stand_in = cast(TuneTrial, SimpleNamespace(trial_id=f"earlier-{trial.number}"))
         scheduler.on_trial_add(controller, stand_in)
         for report in trial.reports:
-            scheduler.on_trial_result(controller, stand_in, _result(report))
+            scheduler.on_trial_result(controller, stand_in, _result(report, space.metric))
     return scheduler
 
 
-def _result(report: Report) -> dict[str, Any]:
-    return {"step": report.step, VALIDATION_ERROR: report.metrics[VALIDATION_ERROR]}
+def _result(report: Report, metric: str) -> dict[str, Any]:
+    return {"step": report.step, metric: report.metrics[metric]}

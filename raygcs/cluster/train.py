@@ -39,10 +39,12 @@ class _Worker(Runtime):
         self._checkpointed = self._advanced = time.monotonic()
         process_group.join(self.rank, self.workers, self.device, storage)
 
-    def distributed(self, network: nn.Module) -> nn.Module:
+    def distributed(self, objective: nn.Module, skips_weights: bool) -> nn.Module:
         if self.workers == 1:
-            return network
-        return nn.parallel.DistributedDataParallel(network, broadcast_buffers=False)
+            return objective
+        return nn.parallel.DistributedDataParallel(
+            objective, broadcast_buffers=False, find_unused_parameters=skips_weights
+        )
 
     def summed(self, values: np.ndarray) -> np.ndarray:
         if self.workers == 1:

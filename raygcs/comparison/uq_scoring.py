@@ -22,7 +22,6 @@ from raygcs.data.dataset import Dataset
 from raygcs.evaluation.coverage import Coverage
 from raygcs.simulation.prior import Prior
 from raygcs.surrogate.calibration import Calibration
-from raygcs.surrogate.ranges import outside
 from raygcs.surrogate.sampling import Runner
 from raygcs.surrogate.spreads import assembled, pieces_of, spreads_of
 from raygcs.surrogate.surrogate import Surrogate
@@ -40,7 +39,7 @@ def network_scores(
         coverages, beyond = {variant: Coverage(terms.level) for variant in variants}, 0
         pieces = pieces_of(surrogate, cases, terms.samples, 0, run, whole.variance)
         for case, piece in progress.counted(f"Scoring {name}", pieces, len(cases)):
-            beyond += bool(outside(surrogate.card.ranges, case))
+            beyond += bool(surrogate.outside(case))
             for variant, coverage in coverages.items():
                 coverage.add(assembled(surrogate, case, piece, variants[variant]))
         scored += [

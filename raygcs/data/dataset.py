@@ -60,10 +60,22 @@ class Dataset:
     @property
     def next_realisation(self) -> int:
         """The first number that no run of the folder has had. Cases are stored in their order."""
-        last = replace(self, indices=np.array([len(self.manifest.splits) - 1]), variables=())
-        return 1 + max(
-            [last[0].realisation, *(run["realisation"] for run in self.manifest.rejected)]
-        )
+        rejected = (run["realisation"] for run in self.manifest.rejected)
+        return 1 + max([*self.whole.subset([-1]).realisations, *rejected])
+
+    @property
+    def whole(self) -> "Dataset":
+        """All of the folder's cases."""
+        return replace(self, indices=np.arange(len(self.manifest.splits)))
+
+    @property
+    def bare(self) -> "Dataset":
+        """A view whose cases have only their realisation and parameters."""
+        return replace(self, variables=())
+
+    @property
+    def realisations(self) -> list[int]:
+        return [case.realisation for case in self.bare]
 
     @property
     def splits(self) -> list[Split]:
@@ -102,7 +114,7 @@ class Dataset:
 
     def chunks(self) -> list["Dataset"]:
         """Consecutive views, each small enough to hold in memory."""
-        size = max(1, CHUNK_BYTES // self.case_bytes)
+        size = max(1, CHUNK_BYTES // max(1, self.case_bytes))
         return [self.subset(slice(start, start + size)) for start in range(0, len(self), size)]
 
     def table(self) -> pa.Table:

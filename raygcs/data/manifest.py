@@ -48,5 +48,11 @@ class Manifest(StoredRecord):
         return [run for part in parts for run in part.get("rejected", [])]
 
     @property
+    def seeds(self) -> set[int]:
+        """Of the `simulate` commands that made it."""
+        parts = (self.source, *self.source.get("appended", []))
+        return {part["plan"]["seed"] for part in parts if "plan" in part}
+
+    @property
     def fingerprint(self) -> str:
         return hashlib.sha256(json.dumps(self.digests, sort_keys=True).encode()).hexdigest()[:16]

@@ -8,7 +8,10 @@ from raygcs.evaluation import ERROR
 from raygcs.metrics.errors import SUMS, error_sums, scores
 from raygcs.schema.case import Case
 from raygcs.schema.variables import TARGETS
+from raygcs.surrogate.scalers import REFERENCE_PRESSURE
 from raygcs.surrogate.surrogate import Surrogate
+
+RMSE_UNITS = {"saturation": 1, "pressure_buildup": REFERENCE_PRESSURE}
 
 
 def score(
@@ -16,7 +19,8 @@ def score(
     cases: Iterable[Case],
     summed: Callable[[np.ndarray], np.ndarray] = np.asarray,
 ) -> dict[str, float]:
-    """`<field>_<measure>` for each measure, and `error`, the fields' mean relative L2.
+    """`<field>_<measure>` for each measure; `error`, the fields' mean relative L2; and `rmse`,
+    of both fields together, with pressure in MPa.
 
     Workers that each score a share of the cases pass `summed`, which adds across them.
     """
@@ -49,4 +53,6 @@ def named_scores(targets: Sequence[str], sums: np.ndarray) -> dict[str, float]:
         for name, row in zip(targets, sums, strict=True)
         for measure, value in scores(row, name).items()
     }
-    return {ERROR: float(np.mean([by_field[f"{name}_relative_l2"] for name in targets]))} | by_field
+    relative = np.mean([by_field[f"{name}_relative_l2"] for name in targets])
+    squared = np.mean([(by_field[f"{name}_rmse"] / RMSE_UNITS[name]) ** 2 for name in targets])
+    return {ERROR: float(relative), "rmse": float(squared**0.5)} | by_field

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from raygcs.features import anchors, channels
 from raygcs.features.forecast import Arrays
@@ -23,9 +24,9 @@ class Features:
         return sum(part.nbytes for part in (self.static, self.timed, *named))
 
 
-def case_features(case: Case, days: np.ndarray) -> Features:
+def case_features(case: Case, days: ArrayLike) -> Features:
     """`days` hold the grid's reports, and perhaps others before the last."""
-    outlook = Outlook(case, days)
+    outlook = Outlook(case, np.asarray(days))
     static, timed = channels.static_channels(outlook), channels.timed_channels(outlook)
     shape = outlook.fields["buildup"].shape
     return Features(

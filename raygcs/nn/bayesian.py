@@ -6,6 +6,7 @@ The network's own weights are μ. Normalisation layers keep plain weights.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 import torch
@@ -40,10 +41,10 @@ class Bayesian(nn.Module):
             for rho in self.rho
         ]
 
-    def forward(self, inputs: Inputs, noise: Tensor | None = None) -> Tensor:
+    def forward(self, inputs: Inputs, noise: Tensor | None = None, **options: bool) -> Any:
         """With the drawn weights if there is `noise`, and else with their means."""
         weights = {} if noise is None else self._drawn()
-        return functional_call(self.network, weights, (inputs, noise))
+        return functional_call(self.network, weights, (inputs, noise), options)
 
     def divergence(self) -> Tensor:
         """KL(q ‖ p) in nats: q's entropy is exact, and log p is taken at the drawn weights."""
@@ -56,6 +57,12 @@ class Bayesian(nn.Module):
             for share, scale in zip(shares, config.prior_scales, strict=True)
         )
         return -(spreads.log() + 0.5 + torch.logaddexp(wide, narrow)).sum()
+
+    def parts(self) -> dict[str, list[nn.Parameter]]:
+        parts = self.network.parts()
+        for name, rho in zip(self._names, self.rho, strict=True):
+            parts[name.partition(".")[0]].append(rho)
+        return parts
 
     @property
     def parameter_count(self) -> int:

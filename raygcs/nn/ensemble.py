@@ -1,6 +1,7 @@
 """Networks that were trained apart, as one."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -22,3 +23,7 @@ class Ensemble(nn.Module):
 
     def forward(self, inputs: Inputs) -> Tensor:
         return torch.stack([member(inputs) for member in self.members]).mean(dim=0)
+
+
+def members_of(network: Ensemble | Member) -> Sequence[Any]:
+    return list(network.members) if isinstance(network, Ensemble) else [network]

@@ -4,7 +4,7 @@ A tensor's first axis runs over the rows of all cases, so no row is stored or co
 case does not have. The other space axes follow, then time, then channels.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -46,8 +46,21 @@ class Rows:
 
     def per_case(self, values: Tensor) -> Tensor:
         """(row, ...) to (case,): the sum over each case's cells."""
-        by_row = values.flatten(1).sum(dim=1)
-        return by_row.new_zeros(len(self)).index_add(0, self.case, by_row)
+        return self.over_rows(values.flatten(1).sum(dim=1))
+
+    def over_rows(self, values: Tensor) -> Tensor:
+        """(row, ...) to (case, ...): the sum over each case's rows."""
+        return values.new_zeros(len(self), *values.shape[1:]).index_add(0, self.case, values)
+
+    def stacked(self, by_case: Iterable[np.ndarray]) -> Tensor:
+        """Each case's (z, ...) to (row, ...)."""
+        parts = [values[:count] for values, count in zip(by_case, self.counts, strict=True)]
+        return self.tensor(np.concatenate(parts))
+
+    def stacked_in_time(self, by_case: Iterable[np.ndarray]) -> Tensor:
+        """Each case's (time, *space) to (row, *space, time). The device does the transposing."""
+        parts = [values[:, :count] for values, count in zip(by_case, self.counts, strict=True)]
+        return self.tensor(np.concatenate(parts, axis=1)).movedim(0, -1).contiguous()
 
     def tensor(self, values: np.ndarray) -> Tensor:
         return torch.from_numpy(values).to(self.device, non_blocking=True)
@@ -58,6 +71,7 @@ class Inputs:
     static: Tensor  # (row, *space, channel): all that does not change with time
     time: Tensor  # (time, channel), or with a schedule (row, *space, time, channel)
     rows: Rows
+    conditions: Tensor | None = None  # (case, time, channel): the prior's parameters, and time
 
     def dense(self) -> Tensor:
         """(row, *space, time, channel): the static channels, then those of time."""

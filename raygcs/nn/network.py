@@ -1,12 +1,27 @@
 """What every model's network provides."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from torch import Tensor, nn
 
 from raygcs.nn.config import NetworkConfig
 from raygcs.nn.inputs import Inputs, Rows
+
+# What the dimension-adaptive paper's two networks share of its recipe.
+ADAPTIVE_PAPER: dict[str, Any] = {
+    "saturation_transform": "logit",
+    "pressure_transform": "reference",
+    "lambda_r_saturation": 0.0,
+    "lambda_z_saturation": 0.0,
+    "lambda_r_pressure": 0.0,
+    "lambda_z_pressure": 0.0,
+    "batch_size": 64,
+    "epochs": 200,
+    "plateau": 10,
+    "patience": 15,
+    "keep_best": "rmse",
+}
 
 
 class Network(nn.Module, ABC):
@@ -16,6 +31,7 @@ class Network(nn.Module, ABC):
     DEFAULTS: ClassVar[dict[str, Any]] = {}  # settings in which it differs from `Config`'s
     PAPER: ClassVar[dict[str, Any]] = {}  # its own part of the `paper` preset
     ANY_TIME: ClassVar[bool] = False  # each time's answer needs that time's channels alone
+    NEEDS: ClassVar[Literal["parameters", "pairs"] | None] = None  # which not every dataset has
     out: nn.Module  # the last layer
     noise_shape: tuple[int, ...]  # of the random numbers that one case's dropout needs
 
@@ -54,6 +70,12 @@ class Network(nn.Module, ABC):
     def kept(self, noise: Tensor | None) -> Tensor | None:
         rate = self.config.dropout
         return (noise >= rate) / (1 - rate) if noise is not None and rate else None
+
+    def parts(self) -> dict[str, list[nn.Parameter]]:
+        """The weights of each named part, from the input's side to the output's."""
+        parts = {name: list(part.parameters()) for name, part in self.named_children()}
+        parts["out"] = parts.pop("out")
+        return {name: weights for name, weights in parts.items() if weights}
 
     @property
     def parameter_count(self) -> int:

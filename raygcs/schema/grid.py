@@ -76,7 +76,10 @@ class Grid(Record):
 
     def matches(self, other: "Grid") -> bool:
         """The same cells and times, up to the rounding of a float32 file."""
-        return self.same_cells(other) and _close(self.time, other.time)
+        return self == other or (self.same_cells(other) and self.same_times(other))
+
+    def same_times(self, other: "Grid") -> bool:
+        return _close(self.time, other.time)
 
     def unlike(self, other: "Grid") -> str:
         """What this grid has, for a message that says that it does not match `other`."""

@@ -7,7 +7,7 @@ import xarray as xr
 
 from raygcs.data.labelled import coordinates, label
 from raygcs.errors import InputError
-from raygcs.surrogate.ranges import outside
+from raygcs.schema.grid import Grid
 from raygcs.surrogate.sampling import least_samples
 from raygcs.surrogate.spreads import Spreads
 from raygcs.uncertainty.conformal import cases_needed
@@ -35,11 +35,11 @@ def method(surrogate: "Surrogate") -> str:
     return " and ".join(name for name, used in parts.items() if used)
 
 
-def caveats_of(surrogate: "Surrogate", samples: int, level: float) -> list[str]:
+def caveats_of(surrogate: "Surrogate", grid: Grid, samples: int, level: float) -> list[str]:
     """Why intervals are not calibrated, even for a case like the training cases."""
     if not (cases := surrogate.calibration.cases):
         return ["the surrogate has no calibration; give it one with `raygcs calibrate`"]
-    found = []
+    found = ["it is calibrated for boxes alone"] * (grid.geometry != surrogate.grid.geometry)
     if cases < (needed := cases_needed(level)):
         found.append(
             f"a level of {level:g} needs {needed:,} calibration cases, and the surrogate had "
@@ -65,10 +65,7 @@ def bands(surrogate: "Surrogate", spreads: Spreads, level: float) -> xr.Dataset:
             f"{name}_{key}": label(case, name, values.astype(np.float32))
             for key, values in statistics.items()
         }
-    caveats = [
-        *outside(surrogate.card.ranges, case),
-        *caveats_of(surrogate, spreads.samples, level),
-    ]
+    caveats = [*surrogate.outside(case), *caveats_of(surrogate, case.grid, spreads.samples, level)]
     variables["calibrated"] = xr.Variable((), not caveats)
     variables["caveats"] = xr.Variable((), np.array(". ".join(caveats), object))
     attributes = {

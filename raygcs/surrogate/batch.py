@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from raygcs.errors import InputError
 from raygcs.nn.inputs import Inputs, Rows
 from raygcs.schema import wells
 from raygcs.schema.case import Case
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Batch:
+    cases: Sequence[Case]
     inputs: Inputs
     active: Tensor  # (row, *space)
     centres: list[Tensor]  # m along each axis; along the first, one for each row
@@ -41,12 +43,8 @@ def make_batch(
     grid = cases[0].grid
     rows = Rows([grid.shape[0] if all_rows else case.rows for case in cases], device)
 
-    def stacked(values: Callable[[Case], np.ndarray], row_axis: int = 0) -> Tensor:
-        parts = [
-            values(case)[*[slice(None)] * row_axis, :count]
-            for case, count in zip(cases, rows.counts, strict=True)
-        ]
-        return rows.tensor(np.concatenate(parts, axis=row_axis))
+    def stacked(values: Callable[[Case], np.ndarray]) -> Tensor:
+        return rows.stacked(map(values, cases))
 
     def along(axis: int, values: Tensor) -> Tensor:
         return values.view(-1, *[1] * (active.ndim - 1 - axis)).expand(active.shape)
@@ -76,16 +74,18 @@ def make_batch(
 
     def true(name: str) -> Tensor:
         if VARIABLES[name].in_space:
-            return stacked(itemgetter(name), 1).movedim(0, -1).contiguous()
+            return rows.stacked_in_time(case[name] for case in cases)
         series = np.stack([case[name] for case in cases])
         return rows.tensor(wells.with_axis(cases[0], series) if VARIABLES[name].by_well else series)
 
-    return Batch(Inputs(static, time, rows), active, centres, {name: true(name) for name in truth})
+    return Batch(
+        cases, Inputs(static, time, rows), active, centres, {name: true(name) for name in truth}
+    )
 
 
-def with_features(batch: Batch, cases: Sequence[Case], features: Sequence["Features"]) -> Batch:
+def with_features(batch: Batch, features: Sequence["Features"]) -> Batch:
     """Their timed channels replace the batch's own, which they cover."""
-    rows = batch.inputs.rows
+    cases, rows = batch.cases, batch.inputs.rows
 
     def stacked(parts: Iterable[np.ndarray]) -> np.ndarray:
         padded = []
@@ -102,8 +102,25 @@ def with_features(batch: Batch, cases: Sequence[Case], features: Sequence["Featu
     owners = rows.case_of[cells // numbers[0].size]
     by_cell["open_slots"] = owners * wells.count(cases[0]) + numbers.ravel()[cells] - 1
     tensors = ({k: rows.tensor(v) for k, v in named.items()} for named in (by_cell, by_case))
-    inputs = Inputs(torch.cat([batch.inputs.static, static], dim=-1), timed, rows)
+    inputs = replace(batch.inputs, static=torch.cat([batch.inputs.static, static], -1), time=timed)
     return replace(batch, inputs=inputs, corrector=Corrector(next(tensors), next(tensors), rows))
+
+
+def with_conditions(batch: Batch, parameters: Mapping[str, Scaler]) -> Batch:
+    """Of a batch whose first timed channel is the time."""
+    cases = batch.cases
+    for name in (name for case in cases for name in parameters if name not in case.parameters):
+        raise InputError(
+            f"The surrogate reads the prior's parameters, and the case has no {name}. Make such "
+            f"cases with `raygcs simulate {cases[0].grid.geometry}`."
+        )
+    drawn = np.array([[case.parameters[k] for case in cases] for k in parameters], np.float32)
+    pairs = zip(parameters.values(), batch.inputs.rows.tensor(drawn), strict=True)
+    time = batch.inputs.time
+    columns = [scaler.encode(values)[:, None] for scaler, values in pairs]
+    columns.append(time.view(-1, *time.shape[-2:])[:1, :, 0])
+    conditions = torch.stack(torch.broadcast_tensors(*columns), dim=-1)
+    return replace(batch, inputs=replace(batch.inputs, conditions=conditions))
 
 
 def as_stored(case: Case, name: str, values: np.ndarray) -> np.ndarray:
@@ -111,7 +128,8 @@ def as_stored(case: Case, name: str, values: np.ndarray) -> np.ndarray:
     if not VARIABLES[name].in_space:
         return wells.as_stored(case, values) if VARIABLES[name].by_well else values
     field = np.zeros((values.shape[-1], *case.grid.shape), np.float32)
-    field[:, : len(values)] = np.moveaxis(values, -1, 0)
+    across = case.grid.shape[1:]  # a section may come as a flat box
+    field[:, : len(values)] = np.moveaxis(values.reshape(len(values), *across, -1), -1, 0)
     return field
 
 

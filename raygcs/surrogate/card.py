@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from raygcs.data.writer import inputs_digest
-from raygcs.records import StoredRecord
+from raygcs.records import Record, StoredRecord
 from raygcs.schema.case import Case
 from raygcs.schema.grid import Grid
 from raygcs.surrogate.config import SurrogateConfig
@@ -16,6 +16,22 @@ def case_mark(case: Case) -> str:
     return inputs_digest(case).hex()[:12]
 
 
+class Sections(Record):
+    """Those that a surrogate of boxes also learned from."""
+
+    grid: Grid
+    ranges: dict[str, Range]
+    served: bool  # they were trained on to the end
+    crossed: bool  # so were the routes between the geometries
+
+
+class Parent(Record):
+    """The surrogate that training started from."""
+
+    location: str
+    data_fingerprint: str
+
+
 class Card(StoredRecord):
     format: Literal["raygcs-surrogate"] = "raygcs-surrogate"
     version: int = 1
@@ -23,6 +39,9 @@ class Card(StoredRecord):
     grid: Grid
     scalers: dict[str, Scaler]
     ranges: dict[str, Range]  # of the training cases
+    parameters: dict[str, Scaler] = {}  # noqa: RUF012 (of the prior, if the network reads them)
+    sections: Sections | None = None
+    parent: Parent | None = None
     findings: Findings | None = None  # only for features
     training: dict[str, Any]  # the other settings that it was trained with
     data_fingerprint: str

@@ -96,7 +96,7 @@ class Corrector:
         content = fill * fullest
         with torch.no_grad():  # gas is denser by its capillary pressure, which saturation sets
             points = (content - taken) / (density - taken) / room * (CURVE_POINTS - 1)
-            capillary = _between(cell["capillary_curves"], points)
+            capillary = between(cell["capillary_curves"], points)
             density = self._looked_up(case["densities"], pressure + capillary)
         saturation = _bounded((content - taken) / (density - taken), 1 if terms.dries_out else room)
         dissolved = (1 - saturation.detach()) * torch.minimum(content, soluble)
@@ -138,9 +138,7 @@ class Corrector:
         return by_row.view(len(by_row), *[1] * (self._cell["pores"].ndim - 2), -1)
 
     def _summed(self, field: Tensor) -> Tensor:
-        by_row = field.flatten(1, -2).sum(dim=1)
-        zeros = by_row.new_zeros(len(self._rows), field.shape[-1])
-        return zeros.index_add(0, self._rows.case, by_row)
+        return self._rows.over_rows(field.flatten(1, -2).sum(dim=1))
 
     def _on_wells(self, field: Tensor) -> Tensor:
         """The mean over each well's open cells."""
@@ -152,10 +150,10 @@ class Corrector:
 
     def _looked_up(self, tables: Tensor, pressure: Tensor) -> Tensor:
         """`tables` is (case, bar), with a value for every whole bar."""
-        return _between(tables[self._rows.case], pressure.flatten(1)).view(pressure.shape)
+        return between(tables[self._rows.case], pressure.flatten(1)).view(pressure.shape)
 
 
-def _between(tables: Tensor, position: Tensor) -> Tensor:
+def between(tables: Tensor, position: Tensor) -> Tensor:
     """Linear along the last axis, whose entries lie at 0, 1, 2 and so on."""
     position = position.nan_to_num().clamp(0, tables.shape[-1] - 1.001)
     below = position.long()

@@ -1,21 +1,32 @@
-"""Features that this process has computed: the last case's, and those that it trains on."""
+"""What this process has computed from cases: for the last one, and for those that it trains on."""
 
-import numpy as np
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
 from cachetools import Cache, RRCache
 
 from raygcs.data.writer import inputs_digest
-from raygcs.features.case_features import Features, case_features
 from raygcs.schema.case import Case
+
+Found = TypeVar("Found")
 
 MAX_BYTES = 2 * 2**30
 
-_latest: Cache[object, Features] = Cache(1)
-_kept: Cache[object, Features] = RRCache(MAX_BYTES, getsizeof=lambda found: found.nbytes)
+
+def _bytes(found: Any) -> int:
+    return sum(map(_bytes, found.values())) if isinstance(found, dict) else found.nbytes
 
 
-def features_of(case: Case, days: np.ndarray, keep: bool) -> Features:
-    key = inputs_digest(case), case.grid, days.tobytes()
-    found = _latest[key] = _kept.get(key) or _latest.get(key) or case_features(case, days)
-    if keep and found.nbytes <= MAX_BYTES:
+_latest: Cache[object, Any] = Cache(1)
+_kept: Cache[object, Any] = RRCache(MAX_BYTES, getsizeof=_bytes)
+
+
+def remembered(
+    compute: Callable[..., Found], case: Case, *more: Hashable, keep: bool = True
+) -> Found:
+    """`compute(case, *more)`, which gives an object with `nbytes` or a dict of arrays."""
+    key = compute, inputs_digest(case), case.grid, more
+    found = _latest[key] = _kept.get(key) or _latest.get(key) or compute(case, *more)
+    if keep and _bytes(found) <= MAX_BYTES:
         _kept[key] = found
     return found

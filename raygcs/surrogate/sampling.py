@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from raygcs.nn.bayesian import Bayesian
-from raygcs.nn.ensemble import Ensemble, Member
+from raygcs.nn.ensemble import Member, members_of
 from raygcs.schema.case import Case
 from raygcs.schema.variables import FIELDS
 from raygcs.surrogate.batch import as_stored
@@ -79,8 +79,7 @@ class Sampler:
     @torch.inference_mode()
     def samples(self, seed: int, numbers: range) -> Iterator[dict[str, np.ndarray]]:
         """Each one's fields. An ensemble's members take turns, and are gone through one by one."""
-        surrogate, network = self.surrogate, self.surrogate.network
-        members: Any = network.members if isinstance(network, Ensemble) else [network]
+        surrogate, members = self.surrogate, members_of(self.surrogate.network)
         for turn, member in enumerate(members):
             own = [i for i in numbers if i % len(members) == turn]
             size = 1 if isinstance(member, Bayesian) else surrogate.cases_per_pass

@@ -1,6 +1,6 @@
 """The normalisation of Table 2 of the comparative study, fitted on the training cases."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
@@ -10,11 +10,14 @@ from torch import Tensor
 from raygcs.records import Record
 from raygcs.schema.case import Case
 from raygcs.schema.variables import VARIABLES
+from raygcs.surrogate.config import SurrogateConfig
 from raygcs.uncertainty.moments import Moments
 
-Transform = Literal["none", "log", "asinh"]
+Transform = Literal["none", "log", "asinh", "logit"]
 
 LOG_FLOOR = 1e-3  # mD or bar: seals and undisturbed pressure have no logarithm
+EPSILON, REFERENCE_PRESSURE = 1e-6, 10.0  # of eq. 15 and 16 of the dimension-adaptive paper; bar
+DECADES = 20  # a parameter whose ends are this far apart is scaled by its logarithm
 MAX_EXPONENT = 12.0  # keeps an untrained network's output finite
 LOGARITHMIC = ("perm_h", "perm_v", "perm_y", "cell_volume", "entry_pressure", "r", "time")
 Z_SCORED = (*LOGARITHMIC, "porosity", "cell_depth", "pressure_buildup", "z", "y", "x")
@@ -30,7 +33,9 @@ class Scaler(Record):
     high: float = 0
 
     def encode(self, value: Tensor) -> Tensor:
-        if self.transform != "none":
+        if self.transform == "logit":
+            value = ((value + EPSILON) / (1 - value + EPSILON)).clamp_min(EPSILON / 2).log()
+        elif self.transform != "none":
             value = value.clamp_min(LOG_FLOOR).log() if self.transform == "log" else value.asinh()
         return (value - self.shift) / self.scale
 
@@ -38,16 +43,24 @@ class Scaler(Record):
         value = scaled * self.scale + self.shift
         if self.transform == "none":
             return value
+        if self.transform == "logit":
+            return (1 + 2 * EPSILON) * value.sigmoid() - EPSILON
         value = value.clamp(-MAX_EXPONENT, MAX_EXPONENT)
         return value.exp() if self.transform == "log" else value.sinh()
 
 
 def fit_scalers(
-    cases: Iterable[Case], names: Sequence[str], pressure_transform: Transform
+    cases: Iterable[Case], names: Sequence[str], config: SurrogateConfig
 ) -> dict[str, Scaler]:
     """In one pass over the active cells: z-scores for rock, pressure and position, else min-max."""
     transforms: dict[str, Transform] = dict.fromkeys(LOGARITHMIC, "log")
-    transforms["pressure_buildup"] = pressure_transform
+    published = {}  # whose scales owe nothing to the data
+    if config.saturation_transform == "logit":
+        published["saturation"] = Scaler(transform="logit")
+    if config.pressure_transform == "reference":
+        published["pressure_buildup"] = Scaler(transform="none", scale=REFERENCE_PRESSURE)
+    else:
+        transforms["pressure_buildup"] = config.pressure_transform
     plain = {name: Scaler(transform=transforms.get(name, "none")) for name in names}
     moments: dict[str, Moments] = {}
     ranges = dict.fromkeys(names, (np.inf, -np.inf))
@@ -69,6 +82,20 @@ def fit_scalers(
             scale = abs(shift) or 1.0
         transform = plain[name].transform
         scalers[name] = Scaler(transform=transform, shift=shift, scale=scale, low=low, high=high)
+    return {name: published.get(name, scaler) for name, scaler in scalers.items()}
+
+
+def fit_parameter_scalers(drawn: Sequence[Mapping[str, float]]) -> dict[str, Scaler]:
+    """To 0 and 1, for each parameter that all of the cases have and that varies among them."""
+    scalers = {}
+    for name in sorted(set(drawn[0]).intersection(*drawn)):
+        low, high = min(each[name] for each in drawn), max(each[name] for each in drawn)
+        transform: Transform = "log" if low >= LOG_FLOOR and high > DECADES * low else "none"
+        start, end = Scaler(transform=transform).encode(torch.tensor([low, high])).tolist()
+        if end > start:
+            scalers[name] = Scaler(
+                transform=transform, shift=start, scale=end - start, low=low, high=high
+            )
     return scalers
 
 

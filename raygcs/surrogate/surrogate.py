@@ -21,16 +21,19 @@ from raygcs.nn.bayesian import Bayesian
 from raygcs.nn.ensemble import Ensemble, Member
 from raygcs.nn.models import network_class
 from raygcs.schema.case import Case
-from raygcs.schema.grid import Grid
+from raygcs.schema.flat_box import OF_BOXES, flat_box
+from raygcs.schema.grid import Geometry, Grid
 from raygcs.schema.retiming import at_days, retimed, selected
 from raygcs.schema.variables import VARIABLES
 from raygcs.surrogate import CALIBRATION, CARD, WEIGHTS
-from raygcs.surrogate.batch import Batch, as_stored, make_batch, with_features
+from raygcs.surrogate.batch import Batch, as_stored, make_batch, with_conditions, with_features
 from raygcs.surrogate.calibration import Calibration
-from raygcs.surrogate.card import Card
+from raygcs.surrogate.card import Card, Sections
 from raygcs.surrogate.channels import scaled_inputs, static_channels, time_channels
 from raygcs.surrogate.correction import CORRECTIONS, Terms
+from raygcs.surrogate.crossing import crossed
 from raygcs.surrogate.ranges import outside, written
+from raygcs.surrogate.remembered import remembered
 from raygcs.surrogate.spreads import spreads_of
 from raygcs.uncertainty import LEVEL, require_request
 
@@ -57,8 +60,11 @@ class Surrogate:
 
             static, timed = channel_counts(len(self.grid.axes))
             channels, outputs = (channels[0] + static, timed), len(CORRECTIONS)
+        if card.parameters:
+            channels = len(card.parameters), 1
+        outputs += len(self.config.targets) * self.config.likelihood
         self.calibration = Calibration()
-        self.remembers = False  # each case's features, as training does
+        self.in_training = False  # when it remembers each case's features
         built = network_class(self.config.model)
         members: list[Member] = [
             Bayesian(network) if self.config.bayes else network
@@ -115,15 +121,18 @@ class Surrogate:
             if self.calibration:
                 self.calibration.save(draft / CALIBRATION)
 
-    def predict(self, case: Case, times: ArrayLike | None = None) -> "xr.Dataset":
+    def predict(
+        self, case: Case, times: ArrayLike | None = None, geometry: Geometry | None = None
+    ) -> "xr.Dataset":
         """The outputs of one case, in physical units and NaN outside the reservoir.
 
-        `times` are days, by default the reports that it was trained on.
+        `times` are days, by default the reports that it was trained on. A dim_adaptive can
+        answer in another `geometry` than the case's.
         """
         from raygcs.data.labelled import labelled  # training workers never need xarray
 
-        found = labelled(*next(self.predict_many([case], times)))
-        if beyond := outside(self.card.ranges, case):
+        found = labelled(*next(self.predict_many([case], times, geometry)))
+        if beyond := self.outside(case):
             warnings.warn(f"The case is outside training: {'. '.join(beyond)}.", stacklevel=2)
         return found
 
@@ -141,8 +150,20 @@ class Surrogate:
         return found
 
     def predict_many(
-        self, cases: Iterable[Case], times: ArrayLike | None = None
+        self,
+        cases: Iterable[Case],
+        times: ArrayLike | None = None,
+        geometry: Geometry | None = None,
     ) -> Iterator[tuple[Case, Fields]]:
+        if geometry:
+            for case in cases:
+                if case.grid.geometry == geometry:
+                    yield from self.predict_many([case], times)
+                elif times is None:
+                    yield crossed(self, case, geometry)
+                else:
+                    raise InputError("Another geometry is answered at the reports' times alone.")
+            return
         if times is None:
             yield from self._predicted(cases, None)
             return
@@ -174,16 +195,16 @@ class Surrogate:
         values = int(np.prod(self.grid.shape)) * len(self.grid.time)
         return max(1, PASS_VALUES[self.device.type] // values)
 
-    def require_grid(self, grid: Grid, place: object = "the case") -> None:
-        if not self.grid.matches(grid):
+    def require_fit(self, grid: Grid, names: Collection[str], place: object = "the case") -> None:
+        """Of cases on this grid and with these variables."""
+        sections = self._sections_for(grid)
+        if not (own := sections.grid if sections else self.grid).matches(grid):
             raise InputError(
-                f"{place} has {grid.unlike(self.grid)}; the surrogate serves only its training "
-                f"grid of {self.grid}. Train one on this grid."
+                f"{place} has {grid.unlike(own)}; the surrogate serves only its training "
+                f"grid of {own}. Train one on this grid."
             )
-
-    def require_inputs(self, names: Collection[str], place: object = "the case") -> None:
-        given = scaled_inputs(names)
-        if missing := [name for name in self.inputs if name not in given]:
+        given, implied = scaled_inputs(names), OF_BOXES if sections else ()
+        if missing := [name for name in self.inputs if name not in (*given, *implied)]:
             raise InputError(f"{place} lacks {', '.join(missing)}, which the surrogate needs.")
         if extra := [name for name in given if name not in self.inputs]:
             raise InputError(
@@ -191,24 +212,43 @@ class Surrogate:
                 "would ignore. Leave that out, or train one on such cases."
             )
 
+    def require_own(self, grid: Grid, names: Collection[str], place: object) -> None:
+        """Of cases to calibrate or go on training with. Sections that it serves will not do."""
+        self.require_fit(grid, names, place)
+        if grid.geometry != self.grid.geometry:
+            raise InputError(f"{place} holds sections. Give boxes, the surrogate's own geometry.")
+
+    def outside(self, case: Case) -> list[str]:
+        """A statement for each input of the case that training did not cover."""
+        return outside((self._sections_for(case.grid) or self.card).ranges, case)
+
+    def _sections_for(self, grid: Grid) -> Sections | None:
+        sections = self.card.sections if grid.geometry == "section" else None
+        return sections if sections and (sections.served or self.in_training) else None
+
     def batch(
         self, cases: Sequence[Case], with_truth: bool = False, days: np.ndarray | None = None
     ) -> Batch:
         for case in cases:
-            if case.grid != self.grid:
-                self.require_grid(case.grid)
-            self.require_inputs(case.values)
+            self.require_fit(case.grid, case.values)
+        if self._sections_for(cases[0].grid):
+            cases = [flat_box(case, self.inputs) for case in cases]
         truth, plain = self.card.outputs if with_truth else (), not self.config.features
         batch = make_batch(cases, self.card.scalers, self.config.exact, truth, self.device, plain)
+        if self.card.parameters:
+            batch = with_conditions(batch, self.card.parameters)
         if plain:
             return batch
-        from raygcs.surrogate.remembered import features_of  # numba and CoolProp load slowly
+        from raygcs.features.case_features import case_features  # numba and CoolProp load slowly
 
-        days = np.array(self.grid.time) if days is None else days
+        asked = self.grid.time if days is None else tuple(days)
         # A case's own days may differ from ours by a file's rounding.
         grid = cases[0].grid.model_copy(update={"time": self.grid.time})
-        features = [features_of(replace(case, grid=grid), days, self.remembers) for case in cases]
-        return with_features(batch, cases, features)
+        features = [
+            remembered(case_features, replace(case, grid=grid), asked, keep=self.in_training)
+            for case in cases
+        ]
+        return with_features(batch, features)
 
     def autocast(self) -> torch.autocast:
         wanted = self.config.precision
@@ -222,18 +262,26 @@ class Surrogate:
         if batch.corrector and (findings := card.corrected):
             terms = Terms(findings.dries_out, card.conserves_mass, "pressure_buildup" in targets)
             with torch.autocast(self.device.type, enabled=False):
-                found = batch.corrector.outputs(output, terms)
+                found = batch.corrector.outputs(output[..., : len(CORRECTIONS)], terms)
             return {name: found[name] for name in card.outputs}
-        return {
-            name: card.scalers[name].decode(scaled).clamp(VARIABLES[name].low, VARIABLES[name].high)
-            for name, scaled in zip(targets, output.float().unbind(-1), strict=True)
-        }
+        return self.decoded(output)
+
+    def decoded(self, scaled: Tensor, bounded: bool = True) -> dict[str, Tensor]:
+        """From outputs that begin with the scaled targets."""
+        found = {}
+        for i, name in enumerate(self.config.targets):
+            field, variable = (
+                self.card.scalers[name].decode(scaled[..., i].float()),
+                VARIABLES[name],
+            )
+            found[name] = field.clamp(variable.low, variable.high) if bounded else field
+        return found
 
     def record_scores(self, split: str, scores: dict[str, float]) -> None:
         self.card = self.card.model_copy(update={"scores": self.card.scores | {split: scores}})
 
     def describe(self) -> dict[str, Any]:
-        card = self.card
+        card, sections = self.card, self.card.sections
         return {
             "network": self.config.model,
             "parameters": self.network.parameter_count,
@@ -243,6 +291,8 @@ class Surrogate:
             "conserves_mass": card.conserves_mass,
             "geometry": self.grid.geometry,
             "grid": list(self.grid.shape),
+            **({"section_grid": list(sections.grid.shape)} if sections and sections.served else {}),
+            **({"parent": card.parent.location} if card.parent else {}),
             "times": len(self.grid.time),
             "config": self.config.model_dump(mode="json") | card.training,
             "ranges": {name: written(name, span) for name, span in card.ranges.items()},
@@ -263,6 +313,6 @@ def _refused_if_damaged(path: Path) -> Iterator[None]:
 
 
 def _groups(cases: Iterable[Case], size: int) -> Iterator[list[Case]]:
-    for _, alike in groupby(cases, lambda case: case.grid.wells):
+    for _, alike in groupby(cases, lambda case: (case.grid.geometry, case.grid.wells)):
         while group := list(islice(alike, size)):
             yield group

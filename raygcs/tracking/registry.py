@@ -103,6 +103,17 @@ def _resolved(client: MlflowClient, uri: str) -> str:
     """MLflow would look a `models:/` URI up in its global store, whichever store it is given."""
     if not uri.startswith("models:/"):
         return uri
+    return client.get_model_version_download_uri(*_version(client, uri))
+
+
+def pinned(uri: str) -> str:
+    """With the version in place of an alias, which may move."""
+    if not uri.startswith("models:/"):
+        return uri
+    return "models:/{}/{}".format(*_version(open_client(), uri))
+
+
+def _version(client: MlflowClient, uri: str) -> tuple[str, str]:
     if not (parts := re.fullmatch(r"models:/([^/@']+)(?:@(.+)|/(\d+)|/latest)/?", uri)):
         raise InputError(f"{uri}: write models:/NAME@ALIAS, models:/NAME/VERSION or …/latest.")
     name, alias, version = parts.groups()
@@ -111,4 +122,4 @@ def _resolved(client: MlflowClient, uri: str) -> str:
     elif not version:
         newest = client.search_model_versions(f"name = '{name}'", 1, ["version_number DESC"])
         version = newest[0].version if newest else "1"
-    return client.get_model_version_download_uri(name, version)
+    return name, version

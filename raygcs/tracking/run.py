@@ -19,6 +19,7 @@ from raygcs.data.dataset import Dataset
 from raygcs.tracking.store import experiment_id, open_client
 from raygcs.training.config import Config
 from raygcs.training.runtime import Report
+from raygcs.training.task import Start
 from raygcs.training.trial import Training, Trial
 
 PARENT = "mlflow.parentRunId"
@@ -67,6 +68,12 @@ class Run:
         entry = LoggedDataset(data.folder.name, fingerprint, "local", source)
         self.client.log_inputs(self.id, [DatasetInput(entry)])
         self.log_parameters({"data_fingerprint": fingerprint})
+
+    def log_parent(self, start: Start) -> None:
+        """The surrogate that training goes on from."""
+        parent = {"model": start.location, "data_fingerprint": start.card.data_fingerprint}
+        self.log_parameters({f"parent_{key}": value for key, value in parent.items()})
+        self.client.set_tag(self.id, "parent_model", start.location)
 
     def log_config(self, config: Config) -> None:
         self.log_parameters(config.model_dump(mode="json", exclude_none=True))

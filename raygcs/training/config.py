@@ -18,6 +18,18 @@ Layer = tuple[str | Path, Mapping[str, Any]]  # where some settings come from, a
 BUDGETS = ("epochs", "minutes", "steps")
 DEFAULT_EPOCHS = 40
 
+WITH_SECTIONS: dict[str, Any] = {"lambda_sections": 1.0}  # what `--sections` sets
+# The settings with which a surrogate learns from its own geometry alone.
+NO_TRANSFER: dict[str, Any] = {
+    "lambda_sections": 0,
+    "lambda_crossing": 0,
+    "lambda_contrastive": 0,
+    "lambda_projection": 0,
+    "pretraining": 0,
+    "frozen": [],
+    "layer_decay": 1,
+}
+
 # Each network adds its own sizes and number of epochs.
 PAPER: dict[str, Any] = {
     "features": False,
@@ -46,7 +58,13 @@ class Config(SurrogateConfig, LossConfig):
     epochs: int | None = Field(None, ge=1)
     minutes: float | None = Field(None, gt=0)
     steps: int | None = Field(None, ge=1)
-    keep_best: Literal["error", "r2"] = "error"  # of the validations, by the fields' mean
+    plateau: int | None = Field(None, ge=1)  # validations with no gain that cut the rate tenfold
+    patience: int | None = Field(None, ge=1)  # validations with no gain that end training
+    curriculum: int = Field(0, ge=0)  # epochs that begin with uniform rock and early times
+    pretraining: float = Field(0, ge=0, lt=1)  # share of the budget that sections have alone
+    frozen: tuple[str, ...] = ()  # parts of the network that stay as pre-training left them
+    layer_decay: float = Field(1, gt=0, le=1)  # of the rate after it, for each part before the last
+    keep_best: Literal["error", "rmse", "r2"] = "error"  # of the validations, over the fields
     calibrate: bool = True  # intervals, on the calibration split, once training is over
     variance: bool | None = None  # predict one for the intervals; left out, if they are calibrated
     seed: int = Field(0, ge=0, le=2**32)
@@ -56,6 +74,16 @@ class Config(SurrogateConfig, LossConfig):
         if len(given := [name for name in BUDGETS if getattr(self, name)]) > 1:
             raise ValueError(f"{' and '.join(given)} are both given; choose one budget")
         return self
+
+    @model_validator(mode="after")
+    def _has_its_routes(self) -> Self:
+        if self.uses_routes and network_class(self.model).NEEDS != "pairs":
+            raise ValueError("lambda_crossing and lambda_contrastive need the model dim_adaptive")
+        return self
+
+    @property
+    def uses_sections(self) -> bool:
+        return bool(self.pretraining or self.lambda_sections)
 
     def require_workers(self, workers: int) -> None:
         if workers > 1 and self.ensemble > 1:

@@ -23,9 +23,9 @@ class Runtime:
     rank, workers = 0, 1
     device: torch.device | None = None  # a GPU if there is one
 
-    def distributed(self, network: nn.Module) -> nn.Module:
-        """The network, with gradients averaged over the workers."""
-        return network
+    def distributed(self, objective: nn.Module, skips_weights: bool) -> nn.Module:
+        """With gradients averaged over the workers. `skips_weights` if a step may not use all."""
+        return objective
 
     def summed(self, values: np.ndarray) -> np.ndarray:
         """The sum over the workers."""

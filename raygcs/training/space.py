@@ -1,7 +1,7 @@
 """A search space: which config keys vary, over what, and how long a trial may run."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -10,7 +10,9 @@ from raygcs.files import shipped_or_own
 from raygcs.records import Record, Span, read_yaml
 from raygcs.training.config import BUDGETS, Config, Preset, layered, with_preset
 
-MAX_CHOICES = 1000
+Measure = Literal["error", "rmse"]
+
+MAX_CHOICES, MAX_FOLDS = 1000, 20
 UNSEARCHABLE = (  # trials that differed in these could not be ranked, or do not use them
     "targets",
     *BUDGETS,
@@ -38,6 +40,8 @@ class _SpaceFile(Record):
     search: dict[str, Any] = Field(min_length=1)
     first_trial: dict[str, Any] = Field(default_factory=dict)
     rungs: dict[str, Any] = Field(default_factory=dict)
+    folds: int = Field(1, ge=1, le=MAX_FOLDS)
+    rank_by: Measure = "error"
 
 
 class Space(Record):
@@ -45,6 +49,12 @@ class Space(Record):
     search: dict[str, Span | tuple[Any, ...]]
     first_trial: dict[str, Any]
     rungs: Rungs
+    folds: int  # with more than one, a trial has the last rung's steps on each in turn
+    rank_by: Measure
+
+    @property
+    def metric(self) -> str:
+        return f"validation_{self.rank_by}"
 
     def final_config(self, choice: dict[str, Any]) -> Config:
         return layered(("space", self.config.model_dump() | choice))
@@ -63,7 +73,7 @@ def space_path(name: str | Path) -> Path:
     return shipped_or_own(name, "tune_spaces", "search space")
 
 
-def read_space(path: Path, overrides: dict[str, Any]) -> Space:
+def read_space(path: Path, overrides: dict[str, Any], folds: int | None = None) -> Space:
     """Every value that a trial could take is checked now. A key in `overrides` is not searched."""
     file = _SpaceFile.parse(read_yaml(path), path)
     config = with_preset(file.preset, (f"{path}: config", file.config), ("--set", overrides))
@@ -101,4 +111,6 @@ def read_space(path: Path, overrides: dict[str, Any]) -> Space:
         search=search,
         first_trial={key: value for key, value in first.items() if key in search},
         rungs=Rungs.parse(file.rungs, f"{path}: rungs"),
+        folds=folds or file.folds,
+        rank_by=file.rank_by,
     )

@@ -22,6 +22,7 @@ class Trial(Training):
 
     number: int
     choice: dict[str, Any]
+    metric: str = VALIDATION_ERROR  # that it is ranked by
 
     @property
     def name(self) -> str:
@@ -29,11 +30,11 @@ class Trial(Training):
 
     @property
     def curve(self) -> dict[int, float]:
-        return {report.step: report.metrics[VALIDATION_ERROR] for report in self.reports}
+        return {report.step: report.metrics[self.metric] for report in self.reports}
 
     @property
     def error(self) -> float:
-        return self.reports[-1].metrics[VALIDATION_ERROR]
+        return self.reports[-1].metrics[self.metric]
 
     @property
     def outcome(self) -> str:

@@ -32,8 +32,7 @@ def calibrate(
     from raygcs.workflows.tracked_training import calibration_of
 
     require_randomness(surrogate)
-    surrogate.require_grid(dataset.grid, dataset.folder)
-    surrogate.require_inputs(dataset.variables, dataset.folder)
+    surrogate.require_own(dataset.grid, dataset.variables, dataset.folder)
     dataset.split("calibration")  # refuses if it has none
     seen, held_out = calibration_cases(surrogate, dataset, unseen)
     if not set(surrogate.card.trained_on).isdisjoint(map(case_mark, held_out.with_outputs([]))):

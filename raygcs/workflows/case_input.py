@@ -39,14 +39,11 @@ class CaseInput:
         self.splits = self.dataset.splits if self.dataset else None
 
     def require_fit(self, surrogate: "Surrogate") -> None:
-        surrogate.require_grid(self.cases.grid, self._place)
-        surrogate.require_inputs(self.cases.variables, self._place)
+        surrogate.require_fit(self.cases.grid, self.cases.variables, self._place)
 
     def checked(self, surrogate: "Surrogate") -> Iterator[Case]:
-        from raygcs.surrogate.ranges import outside
-
         for position, case in enumerate(self.cases):
-            if beyond := outside(surrogate.card.ranges, case):
+            if beyond := surrogate.outside(case):
                 self.outside[position] = ". ".join(beyond)
             yield case
 

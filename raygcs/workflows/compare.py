@@ -72,7 +72,11 @@ def compare(
 
     dataset = open_dataset(data)
     held = [name for name in TARGETS if name in dataset.variables] or TARGETS
-    models = models or [name for name in MODELS if not preset or network_class(name).PAPER]
+    models = models or [
+        name
+        for name in MODELS
+        if not network_class(name).NEEDS and (not preset or network_class(name).PAPER)
+    ]
     chosen = {
         "models": models,
         "targets": [target] if target else held,

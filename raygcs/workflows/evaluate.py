@@ -25,8 +25,7 @@ def evaluate(
     from raygcs.evaluation.further import full_score
 
     surrogate = load(model)
-    surrogate.require_grid(cases.grid, cases.folder)
-    surrogate.require_inputs(cases.variables, cases.folder)
+    surrogate.require_fit(cases.grid, cases.variables, cases.folder)
     cases.with_outputs(surrogate.config.targets)  # refuses if it lacks one
     scores = full_score(surrogate, progress.counted("Scoring", cases, len(cases)))
     return {"data": str(cases.folder), "cases": len(cases), "scores": {split: scores}}

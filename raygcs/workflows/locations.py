@@ -27,6 +27,16 @@ def load(location: str | Path) -> "Surrogate":
         return Surrogate.load(download(str(location), Path(folder)))
 
 
+def resolved(location: str | Path) -> str:
+    """A name that means the same surrogate later and elsewhere."""
+    if _is_mlflow_uri(location):
+        from raygcs.tracking.registry import pinned
+
+        return pinned(str(location))
+    own = local_path(location)
+    return str(own.resolve()) if (own / CARD).exists() else str(location)
+
+
 def is_surrogate(location: str | Path) -> bool:
     if _is_mlflow_uri(location):
         return True

@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from raygcs import progress
+from raygcs.errors import InputError
 from raygcs.files import unused_netcdf
+from raygcs.schema.grid import Geometry
 from raygcs.schema.retiming import at_days
 from raygcs.schema.variables import Split
 from raygcs.workflows.case_input import CaseInput
@@ -18,6 +20,7 @@ def predict(
     out: str | Path,
     split: Split | None = None,
     times: list[float] | None = None,
+    geometry: Geometry | None = None,
     derived: bool = False,
     overwrite: bool = False,
 ) -> dict[str, Any]:
@@ -31,17 +34,23 @@ def predict(
         out: The NetCDF file.
         split: Of a dataset. Left out, all cases.
         times: Days to answer for, if it is a plumenet. Left out, the reports it was trained on.
+        geometry: Boxes for sections, or sections for boxes, if it is a dim_adaptive.
         derived: Add plume extent, peak build-up, vertical averages and CO2 masses.
         overwrite: Replace the file if it exists.
     """
     from raygcs.data.derived import with_derived
     from raygcs.data.labelled import write_netcdf
+    from raygcs.surrogate.crossing import other_grid
 
     path, given = unused_netcdf(out, overwrite), CaseInput(input, split)
     surrogate, count = load(model), len(given.cases)
     given.require_fit(surrogate)
     grid = given.cases.grid if times is None else at_days(given.cases.grid, times)
-    predicted = surrogate.predict_many(given.checked(surrogate), times)
+    if geometry and geometry != grid.geometry:
+        grid = other_grid(surrogate, grid, geometry)
+        if derived:
+            raise InputError(f"--derived needs the rock of the {geometry}. Leave it out.")
+    predicted = surrogate.predict_many(given.checked(surrogate), times, geometry)
     records = progress.counted("Predicting", predicted, count)
     write_netcdf(path, grid, count, with_derived(records) if derived else records, given.splits)
     given.warn_of_outside()

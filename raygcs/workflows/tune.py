@@ -10,7 +10,7 @@ from raygcs.data.dataset import open_dataset
 from raygcs.errors import InputError, require_range, require_share
 from raygcs.schema.variables import Target
 from raygcs.training.config import flag_values, layered_values, parse_assignments
-from raygcs.training.space import read_space, space_path
+from raygcs.training.space import MAX_FOLDS, read_space, space_path
 from raygcs.uncertainty import MAX_SAMPLES
 
 MAX_TRIALS = 10_000
@@ -22,6 +22,7 @@ def tune(
     data: str | Path | None = None,
     trials: int = 50,
     name: str | None = None,
+    folds: int | None = None,
     target: Target | None = None,
     seed: int | None = None,
     epochs: int | None = None,
@@ -42,6 +43,7 @@ def tune(
         data: The dataset. Left out, the bundled sample.
         trials: Trials in all, counting those of earlier runs under this name.
         name: The same name again resumes the search. Left out, a new one.
+        folds: Score each trial by cross-validation on this many. Left out, as the space says.
         target: The field to predict. Left out, both.
         seed: For the search, the training and the samples.
         epochs: The winner's budget, in place of the space's.
@@ -56,6 +58,8 @@ def tune(
     require_range("--trials", trials, 1, MAX_TRIALS)
     require_range("--samples", samples, 2, MAX_SAMPLES)
     require_share(cpus_per_trial, gpus_per_trial)
+    if folds is not None:
+        require_range("--folds", folds, 1, MAX_FOLDS)
     for option, text in (("--name", name), ("--register-as", register_as)):
         if text is not None and not re.fullmatch(r"\w[\w.-]{0,99}", text):
             raise InputError(f"{option} is {text!r}; use up to 100 letters, digits, '.', '_', '-'.")
@@ -63,7 +67,7 @@ def tune(
         ("options", flag_values(target, seed=seed, epochs=epochs, minutes=minutes)),
         ("--set", parse_assignments(set or [])),
     )
-    plan = read_space(space_path(space), overrides)
+    plan = read_space(space_path(space), overrides, folds)
     plan.final_config({"batch_size": plan.least("batch_size")}).require_workers(workers)
     if not plan.final_config({key: plan.least(key) for key in ("dropout", "bayes")}).is_random:
         raise InputError(f"{space}: dropout must stay above 0, or the winner cannot be sampled.")
@@ -78,6 +82,8 @@ def tune(
         if study.state.result and len(study.state.trials) >= trials:
             return study.state.result
         task = Task.prepare(plan.config, dataset)
+        if plan.folds > 1:
+            task.require_folds(plan.folds)
 
         from raygcs.cluster.resources import one_device, worker_share
         from raygcs.cluster.session import connected

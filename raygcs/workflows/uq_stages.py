@@ -35,7 +35,7 @@ def write_bands(
 ) -> dict[str, Any]:
     count, coverage = len(given.cases), Coverage(level)
     drawn = blocks(surrogate, samples)[-1].stop
-    caveats = caveats_of(surrogate, drawn, level)
+    caveats = caveats_of(surrogate, given.cases.grid, drawn, level)
     settings = {"method": method(surrogate), "samples": drawn, "level": level, "seed": seed}
 
     def status() -> dict[str, Any]:

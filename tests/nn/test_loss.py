@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import raygcs
-from raygcs.training.objective import output_losses
+from raygcs.training.output_loss import output_losses
 
 LAMBDAS = {
     "lambda_z_saturation": 0.3,

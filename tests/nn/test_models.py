@@ -10,6 +10,7 @@ import raygcs
 from raygcs.nn.config import NetworkConfig
 from raygcs.nn.inputs import Inputs, Rows
 from raygcs.nn.models import MODELS, network_class
+from raygcs.training.config import NO_TRANSFER
 from raygcs.training.fit import fit
 
 CPU = torch.device("cpu")
@@ -24,7 +25,8 @@ def network(model, shape, **settings):
 
 def inputs(counts, shape):
     static = torch.randn(sum(counts), *shape[1:-1], 11)
-    return Inputs(static, torch.randn(shape[-1], 1), Rows(counts, CPU))
+    conditions = torch.randn(len(counts), shape[-1], 12)
+    return Inputs(static, torch.randn(shape[-1], 1), Rows(counts, CPU), conditions)
 
 
 @pytest.mark.parametrize("shape", [(19, 9, 5), (19, 1, 1), (19, 3, 4, 5)])
@@ -37,7 +39,8 @@ def test_a_case_has_its_shape_and_does_not_depend_on_its_batch_mates(model, shap
     built(given)  # until it has batch statistics, a deep network's output is a constant
     together = built.eval()(given, noise).split(counts)
     for i, static in enumerate(given.static.split(counts)):
-        alone = built(Inputs(static, given.time, Rows([counts[i]], CPU)), noise[i : i + 1])
+        own = Inputs(static, given.time, Rows([counts[i]], CPU), given.conditions[i : i + 1])
+        alone = built(own, noise[i : i + 1])
         assert alone.shape == (counts[i], *shape[1:], 2)
         assert (alone - together[i]).norm() < 1e-3 * alone.norm()
     assert together[2].std(dim=0).mean() > 2e-3
@@ -68,6 +71,7 @@ def test_dropout_acts_only_when_given_noise(model):
 
 def test_it_overfits_two_cases_and_is_the_same_once_saved_and_loaded(model, tiny_task, tmp_path):
     sizes = {"width": 8, "modes": 4} if "fno" in model else {}
+    sizes |= NO_TRANSFER | {"likelihood": False, "lambda_physics": 0}
     task = tiny_task(
         model=model, steps=200, batch_size=2, learning_rate=0.02, dropout=0.01, **sizes
     )

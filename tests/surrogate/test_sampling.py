@@ -8,6 +8,7 @@ from raygcs.errors import InputError
 from raygcs.nn.models import MODELS
 from raygcs.surrogate.sampling import Sampler, dropout_noise
 from raygcs.surrogate.surrogate import Surrogate
+from raygcs.training.config import NO_TRANSFER
 from raygcs.training.fit import fit
 
 PLUMENET = {"model": "plumenet", "features": True}
@@ -71,7 +72,9 @@ def test_ensembles_of_neighbouring_seeds_share_no_member(tiny_task):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_every_model_can_be_bayesian(tiny_task, small, tmp_path, model):
-    task = tiny_task(model=model, steps=3, dropout=0, bayes=True, width=2, batch_size=2)
+    task = tiny_task(
+        model=model, steps=3, dropout=0, bayes=True, width=2, batch_size=2, **NO_TRANSFER
+    )
     fit(task).save(tmp_path / "model")
     loaded, untrained = raygcs.load(tmp_path / "model"), Surrogate(task.card())
     first, again, other = (loaded.uncertainty(small[1], 3, seed=seed) for seed in (0, 0, 1))

@@ -1,6 +1,7 @@
 import subprocess
 import sys
-from itertools import islice
+from itertools import count, islice
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -72,8 +73,9 @@ def test_a_seed_fixes_the_result(tiny_task):
     assert first == again != other
 
 
-def test_the_schedule_fits_itself_to_a_time_budget(tiny_task):
-    runtime = Listening()
+def test_the_schedule_fits_itself_to_a_time_budget(tiny_task, monkeypatch):
+    runtime, ticks = Listening(), count(step=0.2)
+    monkeypatch.setattr("raygcs.training.fit.time", SimpleNamespace(perf_counter=ticks.__next__))
     fit(tiny_task(minutes=0.04), runtime)
     last = runtime.reports[-1]
     assert last.progress == 1 and last.metrics["seconds"] >= 2.4

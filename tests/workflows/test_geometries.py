@@ -14,7 +14,7 @@ from raygcs.report.maps import prediction_maps
 from raygcs.schema import wells
 from raygcs.simulation.plan import Plan
 from raygcs.surrogate.surrogate import Surrogate
-from raygcs.training.config import Config
+from raygcs.training.config import NO_TRANSFER, Config
 from raygcs.training.fit import fit
 from raygcs.training.task import Task
 
@@ -43,7 +43,7 @@ def surrogate(data):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_every_model_trains_and_loads_again(data, model, tmp_path):
-    trained = fit(Task.prepare(Config(**TINY, model=model, steps=2), data))
+    trained = fit(Task.prepare(Config(**TINY, **NO_TRANSFER, model=model, steps=2), data))
     trained.save(tmp_path / "model")
     fields = Surrogate.load(tmp_path / "model").predict(data[0])
     assert fields.saturation.dims == ("time", *data.grid.axes)
