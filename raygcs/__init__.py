@@ -25,6 +25,7 @@ COMMANDS = (
     "uq",
     "calibrate",
     "compare_uq",
+    "transfer_study",
     "ui",
 )
 _HOMES = {

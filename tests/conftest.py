@@ -59,6 +59,14 @@ def local_ray():
         yield
 
 
+@pytest.fixture
+def two_devices(local_ray):
+    from raygcs.cluster.resources import one_device
+
+    if one_device().slots() < 2:
+        pytest.skip("needs two devices")
+
+
 @pytest.fixture(scope="session")
 def small(tmp_path_factory):
     """Sixteen real cases."""
@@ -82,6 +90,19 @@ def plain_layers():
         return Plan(kind=kind, cases=1, shape=shape, seed=0, prior=fixed).draw(0)[0]
 
     return draw
+
+
+@pytest.fixture(scope="session")
+def paired(tmp_path_factory):
+    """Ten boxes with their sections, from Flow."""
+    pytest.importorskip("opm")
+    folder, plan = tmp_path_factory.mktemp("paired") / "data", Plan.default("paired", (5, 3, 6), 0)
+    boxes, sections = zip(*(plan.run((i, None)) for i in range(10)), strict=True)
+    splits = ["train"] * 6 + ["validation"] * 2 + ["test"] * 2
+    source = {"plan": plan.model_dump(mode="json")}
+    write_dataset(folder / "sections", sections, splits, source)
+    write_dataset(folder, boxes, splits, source)
+    return raygcs.open_dataset(folder)
 
 
 @pytest.fixture

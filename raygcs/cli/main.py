@@ -19,6 +19,7 @@ from raygcs.cli.summary import print_summary
 from raygcs.errors import InputError, RunError
 
 DONE, FAILED, REFUSED = 0, 1, 2
+LISTING = ("compare", "compare_uq", "predict", "transfer_study")
 
 
 def build_app() -> App:
@@ -31,7 +32,7 @@ def build_app() -> App:
     )
     for order, name in enumerate(raygcs.COMMANDS):
         # `--models fno ufno`. In other commands --set would swallow the positional arguments.
-        lists = Parameter(consume_multiple=name in ("compare", "compare_uq", "predict"))
+        lists = Parameter(consume_multiple=name in LISTING)
         command, title = getattr(raygcs, name), name.removesuffix("_data").replace("_", "-")
         app.command(command, name=title, sort_key=order, default_parameter=lists)
     return app

@@ -22,6 +22,7 @@ SHOWN = {
     "predict": ("file", "cases"),
     "uq": ("file", "cases", "method", "samples", "level", "intervals", "run_id"),
     "compare_uq": ("report", "run_id"),
+    "transfer_study": ("report", "run_id"),
     "compare": ("report", "runs", "pilots", "failed"),
     "ui": ("url",),
 }

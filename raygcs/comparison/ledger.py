@@ -71,3 +71,17 @@ def open_ledger(out: str | Path, terms: Terms, data_fingerprint: str) -> Iterato
     folder = output_path(out)
     with folder_in_use(folder, "A comparison"):
         yield Ledger(folder, terms, data_fingerprint)
+
+
+@contextmanager
+def held_on_terms(folder: Path, terms: StoredRecord) -> Iterator[None]:
+    """A study's folder: a new one, or one that was begun on the same terms."""
+    with folder_in_use(folder, "A comparison"):
+        if not (folder / STATE).is_file():
+            write_text(unused_folder(folder) / STATE, terms.model_dump_json(indent=1))
+        elif terms.read(folder / STATE) != terms:
+            raise InputError(
+                f"{folder} holds a comparison on other data or terms, which its {STATE} gives. "
+                "Repeat those, or choose another --out."
+            )
+        yield

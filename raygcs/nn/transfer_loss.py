@@ -1,5 +1,7 @@
 """The dimension-adaptive paper's likelihood, contrastive and projection terms, for each case."""
 
+import math
+
 import torch
 import torch.distributed as dist
 import torch.nn.functional as F
@@ -9,17 +11,23 @@ from torch.distributed.nn.functional import all_reduce
 from raygcs.nn.inputs import Rows
 
 LEAST_DEVIATION = 0.01  # of a scaled field; else the likelihood of an empty cell has no bound
+FIRST_RATIO = 20  # of an untrained network's deviation to that
 TINY = 1e-12
 
 
 def likelihood(error: Tensor, spread: Tensor, active: Tensor, rows: Rows) -> Tensor:
     """−log N(error; 0, σ²) for each active value (eq. 19), above the least that it can be.
 
-    `spread` is the network's output for σ. Both are (row, *space, time).
+    `spread` is the network's output for σ. Both are (row, *space, time). Each value's
+    gradient is weighted by its σ², or the network would give up wherever it is unsure.
     """
-    log_ratio = F.softplus(3 + 3 * spread)  # of σ to its least, twentyfold at first
+    log_ratio = F.softplus(math.log(FIRST_RATIO) + 3 * spread)  # of σ to its least
     surprise = log_ratio + (error / LEAST_DEVIATION * (-log_ratio).exp()).square() / 2
-    return mean_by_case(surprise, active, rows)
+    with torch.no_grad():
+        variance = (2 * log_ratio).exp()
+        typical = FIRST_RATIO * mean_by_case(variance, active, rows).sqrt()
+        weight = variance / typical[rows.case].view(-1, *[1] * active.ndim)
+    return mean_by_case(surprise.detach() + weight * (surprise - surprise.detach()), active, rows)
 
 
 def mean_by_case(field: Tensor, active: Tensor, rows: Rows) -> Tensor:

@@ -16,12 +16,13 @@ from raygcs.cluster.sampling import actor_pool
 from raygcs.cluster.session import connected
 from raygcs.cluster.tasks import map_unordered
 from raygcs.comparison import classical
+from raygcs.comparison.ledger import held_on_terms
 from raygcs.comparison.uq_methods import NETWORKS, TEST, UNFAMILIAR, Result, Study, Terms
 from raygcs.comparison.uq_scoring import classical_result, network_scores, network_seconds
 from raygcs.data.dataset import Dataset, open_dataset
 from raygcs.data.writer import write_dataset
-from raygcs.errors import InputError, RunError
-from raygcs.files import folder_in_use, staged, unused_folder, write_text
+from raygcs.errors import RunError
+from raygcs.files import staged, write_text
 from raygcs.report.uq_page import write_report
 from raygcs.schema.case import Case
 from raygcs.simulation.design import latin_hypercube
@@ -31,28 +32,22 @@ from raygcs.surrogate.surrogate import Surrogate
 from raygcs.tracking.run import Run
 from raygcs.workflows.train import train
 
-STATE = "comparison.json"
-
 
 def run_studies(folder: Path, terms: Terms, datasets: list[Dataset]) -> dict[str, Any]:
-    with folder_in_use(folder, "A comparison"):
-        if not (folder / STATE).is_file():
-            write_text(unused_folder(folder) / STATE, terms.model_dump_json(indent=1))
-        elif Terms.read(folder / STATE) != terms:
-            raise InputError(
-                f"{folder} holds a comparison on other data or terms, which its {STATE} gives. "
-                "Repeat those, or choose another --out."
-            )
-        with connected(), Run.create(folder.name, datasets[0]).running() as run:
-            kinds = [data.grid.geometry for data in datasets]
-            names = [kind + str(i + 1) * (kinds.count(kind) > 1) for i, kind in enumerate(kinds)]
-            studies = [
-                _Stages(folder / name, terms, data).study()
-                for name, data in zip(names, datasets, strict=True)
-            ]
-            page, *tables = write_report(folder, terms, studies)
-            for path in (page, *tables):
-                run.client.log_artifact(run.id, str(path))
+    with (
+        held_on_terms(folder, terms),
+        connected(),
+        Run.create(folder.name, datasets[0]).running() as run,
+    ):
+        kinds = [data.grid.geometry for data in datasets]
+        names = [kind + str(i + 1) * (kinds.count(kind) > 1) for i, kind in enumerate(kinds)]
+        studies = [
+            _Stages(folder / name, terms, data).study()
+            for name, data in zip(names, datasets, strict=True)
+        ]
+        page, *tables = write_report(folder, terms, studies)
+        for path in (page, *tables):
+            run.client.log_artifact(run.id, str(path))
     results = {
         study.name: {title: each.scores for title, each in study.on(TEST)} for study in studies
     }

@@ -5,8 +5,8 @@ import uuid
 from pathlib import Path
 
 from raygcs import progress
-from raygcs.cluster.ensemble import train_members
 from raygcs.cluster.sampling import actor_pool
+from raygcs.cluster.side_by_side import train_side_by_side
 from raygcs.cluster.train import train_on_workers
 from raygcs.data.dataset import Dataset
 from raygcs.data.labelled import labelled
@@ -60,7 +60,7 @@ def calibration_of(
 def _ensemble(run: Run, task: Task) -> Surrogate:
     members, trained = task.members(), {}
     for place, training, member in progress.counted(
-        "Training", train_members(members), len(members)
+        "Training", train_side_by_side(members), len(members)
     ):
         with run.child(f"member-{place}", {}, training, members[place].config, task.train):
             pass

@@ -3,8 +3,6 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-import ray
-import torch
 import xarray as xr
 from mlflow import MlflowClient
 
@@ -35,11 +33,10 @@ def test_an_endless_stream_reads_a_bounded_way_ahead():
     assert next(asked) <= 100 + 2 * stream.CHUNKS_PER_WINDOW
 
 
+@pytest.mark.usefixtures("two_devices")
 @pytest.mark.parametrize("more", [{}, {"model": "plumenet", "features": True, "bayes": True}])
 def test_two_workers_reach_the_result_of_one_process(tiny_task, small, tmp_path, more):
     """With an uneven share of each batch, dropout, and batch statistics."""
-    if ray.cluster_resources().get("GPU" if torch.cuda.is_available() else "CPU") < 2:
-        pytest.skip("needs two devices")
     task, news = tiny_task(steps=8, batch_size=3, dropout=0.2, precision="float32", **more), []
     shared, alone = train_on_workers(task, 2, tmp_path / "run", news.append), fit(task)
     assert shared.card.scores["validation"] == pytest.approx(alone.card.scores["validation"], 1e-3)

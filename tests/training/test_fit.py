@@ -9,11 +9,13 @@ import torch
 
 from raygcs.errors import DivergedError
 from raygcs.evaluation.score import score
+from raygcs.surrogate.surrogate import Surrogate
 from raygcs.training.config import with_preset
 from raygcs.training.fit import fit
 from raygcs.training.order import batch_positions
 from raygcs.training.runtime import Runtime
 from raygcs.training.schedule import learning_rate
+from raygcs.training.task import Task
 
 
 class Listening(Runtime):
@@ -92,3 +94,23 @@ def test_divergence_is_an_error_not_a_surrogate(tiny_task):
 def test_the_loop_needs_neither_ray_nor_mlflow():
     probe = "import sys, raygcs.training.fit; print({'ray', 'mlflow', 'xarray'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == "set()"
+
+
+def test_the_rate_falls_at_each_plateau_and_training_stops_when_patience_ends(tiny_task):
+    runtime = Listening()
+    stuck = {"model": "fno", "frozen": ["lift", "spectral", "local", "hidden", "out"]}
+    task = tiny_task(steps=99, plateau=2, patience=5, warmup=0, learning_rate=0.1, **stuck)
+    fit(task, runtime, validate_at=range(99))
+    rates = [report.metrics["current_learning_rate"] for report in runtime.reports]
+    assert rates == pytest.approx([0.1, 0.1, 0.1, 0.01, 0.01, 0.001], rel=0.01)
+    assert runtime.reports[-1].progress == 1
+
+
+def test_the_mlp_has_the_papers_layers_and_dropout_rates(small):
+    config = with_preset("paper", ("test", {"model": "mlp"}))
+    network = Surrogate(Task.prepare(config, small).card()).network
+    assert [layer[0].out_features for layer in network.hidden] == [128, 64, 32, 16]
+    kept = network.kept(torch.linspace(0, 1, 2000).expand(1, 4, -1))
+    assert (kept[0] == 0).float().mean(dim=1).tolist() == pytest.approx(
+        [0.3, 0.25, 0.2, 0.15], abs=1e-3
+    )

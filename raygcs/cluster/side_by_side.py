@@ -1,8 +1,8 @@
-"""An ensemble's members, trained side by side as Ray tasks."""
+"""Independent trainings, such as an ensemble's members, side by side as Ray tasks."""
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import torch
 from torch import Tensor
@@ -19,15 +19,17 @@ from raygcs.training.task import Task
 from raygcs.training.trial import Training
 
 
-def train_members(members: list[Task]) -> Iterator[tuple[int, Training, Surrogate | None]]:
-    """Each one's place among `members`, as they finish. One that diverged has no surrogate."""
+def train_side_by_side(
+    tasks: list[Task], validate_at: Container[int] | None = None
+) -> Iterator[tuple[int, Training, Surrogate | None]]:
+    """Each one's place among `tasks`, as they finish. One that diverged has no surrogate."""
     share = one_device()
 
     def run(place: int) -> tuple[int, Training, tuple[Card, dict[str, Tensor]] | None]:
-        task, runtime, started = members[place], Recording(share.claim()), time.time()
+        task, runtime, started = tasks[place], Recording(share.claim()), time.time()
         failure = trained = None
         try:
-            surrogate = fit(task, runtime, reader_for(task.train, len(task.train)))
+            surrogate = fit(task, runtime, reader_for(task.train, len(task.train)), validate_at)
             trained = surrogate.card, surrogate.weights()
         except DivergedError as error:
             failure = str(error)
@@ -38,6 +40,6 @@ def train_members(members: list[Task]) -> Iterator[tuple[int, Training, Surrogat
             trained,
         )
 
-    places = deque(range(len(members)))
+    places = deque(range(len(tasks)))
     for place, training, trained in map_unordered(run, places, num_gpus=share.gpus):
         yield place, training, trained and Surrogate.trained(*trained, torch.device("cpu"))
