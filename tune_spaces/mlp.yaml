@@ -13,4 +13,4 @@ first_trial: {learning_rate: 1.0e-3, dropout: 0.3, weight_decay: 1.0e-3, layers:
 
 folds: 5
 rank_by: rmse
-rungs: {first: 100, count: 1}  # the steps of each fold
+rungs: {first: 300, count: 1}  # the most steps on each fold

@@ -6,13 +6,13 @@ from typing import Any, Literal
 from raygcs.comparison.plan import Rate
 from raygcs.nn.models import Model, network_class
 from raygcs.records import Record, StoredRecord
-from raygcs.training.config import NO_TRANSFER, Config, layered
+from raygcs.training.config import NO_TRANSFER, WITH_SECTIONS, Config, layered
 
 ALONE, SECTIONS_ALONE = "boxes alone", "sections alone"
 JOINT = {"lambda_sections": 1.0}
 LATENT = JOINT | {"lambda_contrastive": 0.5, "lambda_crossing": 0.5}
 PROJECTION = JOINT | {"lambda_projection": 0.5}
-FINE_TUNING = {"pretraining": 0.5, "layer_decay": 0.9}
+FINE_TUNING = WITH_SECTIONS
 CURRICULUM = {"curriculum": 20}
 STRATEGIES: dict[str, Mapping[str, Any]] = {
     ALONE: {},

@@ -63,12 +63,12 @@ class LossConfig(Record):
     loss_units: Literal["scaled", "physical"] = "scaled"  # physical favours the peaks
     lambda_extras: Weight = 0.1  # of each further output's relative L2
     lambda_kl: Weight = 0.1  # β of eq. 18, on the divergence for each value trained on
-    lambda_likelihood: Weight = 1
-    lambda_physics: Weight = 0  # mass, bounds and Darcy's law
-    lambda_sections: Weight = 0  # of sections that are trained on beside the boxes
-    lambda_crossing: Weight = 0  # of a box's fields from its section, and the reverse
-    lambda_contrastive: Weight = 0
-    lambda_projection: Weight = 0
+    lambda_likelihood: Weight = 1.0
+    lambda_physics: Weight = 0.0  # mass, bounds and Darcy's law
+    lambda_sections: Weight = 0.0  # of sections that are trained on beside the boxes
+    lambda_crossing: Weight = 0.0  # of a box's fields from its section, and the reverse
+    lambda_contrastive: Weight = 0.0
+    lambda_projection: Weight = 0.0
     margin: float = Field(0.5, gt=0, le=2)  # of the contrastive term, as a cosine distance
 
     @property

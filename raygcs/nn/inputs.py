@@ -52,6 +52,10 @@ class Rows:
         """(row, ...) to (case, ...): the sum over each case's rows."""
         return values.new_zeros(len(self), *values.shape[1:]).index_add(0, self.case, values)
 
+    def over_cells(self, field: Tensor) -> Tensor:
+        """(row, *space, time) to (case, time): the sum over each case's cells."""
+        return self.over_rows(field.flatten(1, -2).sum(dim=1))
+
     def stacked(self, by_case: Iterable[np.ndarray]) -> Tensor:
         """Each case's (z, ...) to (row, ...)."""
         parts = [values[:count] for values, count in zip(by_case, self.counts, strict=True)]

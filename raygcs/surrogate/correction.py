@@ -138,7 +138,7 @@ class Corrector:
         return by_row.view(len(by_row), *[1] * (self._cell["pores"].ndim - 2), -1)
 
     def _summed(self, field: Tensor) -> Tensor:
-        return self._rows.over_rows(field.flatten(1, -2).sum(dim=1))
+        return self._rows.over_cells(field)
 
     def _on_wells(self, field: Tensor) -> Tensor:
         """The mean over each well's open cells."""

@@ -268,7 +268,7 @@ class Surrogate:
 
     def decoded(self, scaled: Tensor, bounded: bool = True) -> dict[str, Tensor]:
         """From outputs that begin with the scaled targets."""
-        found = {}
+        found: dict[str, Tensor] = {}
         for i, name in enumerate(self.config.targets):
             field, variable = (
                 self.card.scalers[name].decode(scaled[..., i].float()),

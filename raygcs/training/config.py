@@ -18,7 +18,7 @@ Layer = tuple[str | Path, Mapping[str, Any]]  # where some settings come from, a
 BUDGETS = ("epochs", "minutes", "steps")
 DEFAULT_EPOCHS = 40
 
-WITH_SECTIONS: dict[str, Any] = {"lambda_sections": 1.0}  # what `--sections` sets
+WITH_SECTIONS: dict[str, Any] = {"pretraining": 0.5, "layer_decay": 0.9}  # what `--sections` sets
 # The settings with which a surrogate learns from its own geometry alone.
 NO_TRANSFER: dict[str, Any] = {
     "lambda_sections": 0,
@@ -61,9 +61,11 @@ class Config(SurrogateConfig, LossConfig):
     plateau: int | None = Field(None, ge=1)  # validations with no gain that cut the rate tenfold
     patience: int | None = Field(None, ge=1)  # validations with no gain that end training
     curriculum: int = Field(0, ge=0)  # epochs that begin with uniform rock and early times
-    pretraining: float = Field(0, ge=0, lt=1)  # share of the budget that sections have alone
+    pretraining: float = Field(0.0, ge=0, lt=1)  # share of the budget that sections have alone
     frozen: tuple[str, ...] = ()  # parts of the network that stay as pre-training left them
-    layer_decay: float = Field(1, gt=0, le=1)  # of the rate after it, for each part before the last
+    layer_decay: float = Field(
+        1.0, gt=0, le=1
+    )  # of the rate after it, for each part before the last
     keep_best: Literal["error", "rmse", "r2"] = "error"  # of the validations, over the fields
     calibrate: bool = True  # intervals, on the calibration split, once training is over
     variance: bool | None = None  # predict one for the intervals; left out, if they are calibrated

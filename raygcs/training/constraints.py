@@ -34,46 +34,59 @@ class Constraints:
             remembered(_constants, case, *(hash(case[name].tobytes()) for name in TARGETS))
             for case in batch.cases
         ]
-        self._true = {k: self._rows.stacked_in_time(c[k] for c in batch.cases) for k in TARGETS}
+        self._shares = self._rows.stacked_in_time(own["shares"] for own in self._own)
+        self._links = self._rows.stacked(own["links"] for own in self._own)
+        self._true: dict[str, Tensor] = {
+            k: self._rows.stacked_in_time(c[k] for c in batch.cases) for k in TARGETS
+        }
 
     def terms(self, predicted: Mapping[str, Tensor]) -> dict[str, Tensor]:
-        """From fields in physical units, before any clamp. An untrained network breaks the laws
-        by orders of magnitude, so each term is the logarithm of one more than its square."""
-        fields = self._true | dict(predicted)
-        saturation = fields["saturation"]
+        """From fields in physical units, before any clamp.
+
+        Each squared residual is over about the most that an error as large as the field could
+        cause. Over its own size it is so stiff that a network learns nothing else.
+        """
+        fields, rows = self._true | dict(predicted), self._rows
+        saturation, true = fields["saturation"], self._true["saturation"]
+        size = rows.over_cells(true.square()).mean(dim=1, keepdim=True)
+        most_mass = rows.over_cells(self._shares.square()) * size
+        wrong = self.outflow(fields) - self.outflow(self._true)
+        most_flow = rows.over_rows(sum(self._conductances(true)) * self._true["pressure_buildup"])
         beyond = saturation - saturation.clamp(0, 1)
-        needed = self.outflow(self._true)
-        wrong, size = (_squared(each) for each in (self.outflow(fields) - needed, needed))
-        squares = {
-            "mass": self.imbalance(saturation).square().mean(dim=1),
-            "bounds": mean_by_case(beyond.square(), self._active, self._rows),
-            "darcy": wrong / (size + TINY),
+        return {
+            "mass": (self.imbalance(saturation).square() / (1 + most_mass)).mean(dim=1),
+            "bounds": mean_by_case(beyond.square(), self._active, rows),
+            "darcy": _squared(wrong) / (_squared(2 * most_flow) + TINY),
         }
-        return {name: square.log1p() for name, square in squares.items()}
 
     def imbalance(self, saturation: Tensor) -> Tensor:
         """(case, time): CO2 as gas, dissolved and escaped, less that injected, over the latter.
 
         Densities, and all but the gas, are the simulation's.
         """
-        shares = self._rows.stacked_in_time(own["shares"] for own in self._own)
-        gained = (shares * (saturation - self._true["saturation"])).flatten(1, -2).sum(dim=1)
-        return self._rows.over_rows(gained) + self._by_case("imbalance")
+        gained = self._shares * (saturation - self._true["saturation"])
+        return self._rows.over_cells(gained) + self._by_case("imbalance")
 
     def outflow(self, fields: Mapping[str, Tensor]) -> Tensor:
         """(case, *column, time): the net m³/day that Darcy's law drives out of each column.
 
         Wells, open sides and compression must supply it. Vertical flow cancels in a column.
         """
-        rows, buildup = self._rows, fields["pressure_buildup"]
-        points = fields["saturation"].flatten(1) * (len(SATURATIONS) - 1)
-        mobility = between(self._by_case("mobility")[rows.case], points).view(buildup.shape)
-        links, net = rows.stacked(own["links"] for own in self._own), torch.zeros_like(buildup)
-        for axis, link in enumerate(links.unbind(-1), 1):
-            mean = (mobility + mobility.roll(-1, axis)) / 2
-            flux = link.unsqueeze(-1) * mean * (buildup - buildup.roll(-1, axis))
+        buildup = fields["pressure_buildup"]
+        net = torch.zeros_like(buildup)
+        for axis, conductance in enumerate(self._conductances(fields["saturation"]), 1):
+            flux = conductance * (buildup - buildup.roll(-1, axis))
             net = net + flux - flux.roll(1, axis)
-        return rows.over_rows(net)
+        return self._rows.over_rows(net)
+
+    def _conductances(self, saturation: Tensor) -> list[Tensor]:
+        """To the next cell along each lateral axis, for both phases together."""
+        points = saturation.flatten(1) * (len(SATURATIONS) - 1)
+        mobility = between(self._by_case("mobility")[self._rows.case], points).view_as(saturation)
+        return [
+            links.unsqueeze(-1) * (mobility + mobility.roll(-1, axis)) / 2
+            for axis, links in enumerate(self._links.unbind(-1), 1)
+        ]
 
     def _by_case(self, name: str) -> Tensor:
         return self._rows.tensor(np.stack([own[name] for own in self._own]))

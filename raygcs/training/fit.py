@@ -17,6 +17,7 @@ from raygcs.training.keeper import Keeper
 from raygcs.training.lessons import lessons
 from raygcs.training.objective import Objective
 from raygcs.training.order import Reader, read_directly
+from raygcs.training.output_loss import total
 from raygcs.training.runtime import Report, Runtime
 from raygcs.training.schedule import fine_tuning_shares, learning_rate
 from raygcs.training.task import Task
@@ -58,7 +59,7 @@ def fit(
         while progress < 1:
             pretraining = progress < config.pretraining
             losses = objective.train()(teach(step, pretraining))
-            (sum(losses.values()) * runtime.workers).backward()  # their gradients are averaged
+            (total(losses) * runtime.workers).backward()  # their gradients are averaged
             if config.gradient_clip:
                 nn.utils.clip_grad_norm_(network.parameters(), config.gradient_clip, foreach=True)
             rate = learning_rate(config, progress, keeper.plateaus)

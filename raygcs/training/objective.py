@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from raygcs.nn import transfer_loss
@@ -12,7 +13,7 @@ from raygcs.surrogate.batch import Batch
 from raygcs.surrogate.sampling import WEIGHT_STREAM, dropout_noise
 from raygcs.surrogate.surrogate import Surrogate
 from raygcs.training.lessons import Lesson
-from raygcs.training.output_loss import Losses, field_losses, output_losses
+from raygcs.training.output_loss import Losses, field_losses, output_losses, total
 from raygcs.training.task import Task
 
 Pass = tuple[Batch, Any]  # and the network's output, or its `Routes`
@@ -42,7 +43,7 @@ class Objective(nn.Module):
             )
         if lesson.sections:
             losses = self._own_losses(self._pass(lesson.sections, lesson, False), lesson)
-            found["sections"] = (config.lambda_sections if lesson.cases else 1) * _total(losses)
+            found["sections"] = (config.lambda_sections if lesson.cases else 1) * total(losses)
         return {name: by_case.sum() / config.batch_size for name, by_case in found.items()}
 
     def _pass(self, cases: list[Case], lesson: Lesson, routes: bool) -> Pass:
@@ -67,16 +68,18 @@ class Objective(nn.Module):
                 field_losses(surrogate, config, surrogate.decoded(routes.crossed, False), batch)
                 for (_, routes), (batch, _) in ((twins, boxes), (boxes, twins))
             )
-            found["crossing"] = config.lambda_crossing * sum(map(_total, both)) / 2
+            found["crossing"] = config.lambda_crossing * torch.stack(list(map(total, both))).mean(
+                dim=0
+            )
         if config.lambda_projection:
             (of_box, size), (of_section, _) = map(self._profiles, (boxes, twins))
             gaps = {k: transfer_loss.projection(of_box[k], of_section[k], size[k]) for k in size}
-            found["projection"] = config.lambda_projection * _total(gaps) / len(gaps)
+            found["projection"] = config.lambda_projection * total(gaps) / len(gaps)
         return found
 
     def _profiles(self, done: Pass) -> tuple[Losses, Losses]:
         """Of the predicted fields, and of the true ones."""
-        batch, targets = done[0], self._config.targets
+        batch, targets = done[0], list[str](self._config.targets)
         rows, predicted = batch.inputs.rows, self._surrogate.physical(_own(done), batch)
         pores = rows.stacked(case.pore_volumes for case in batch.cases).float()
         ours, true = (
@@ -88,8 +91,3 @@ class Objective(nn.Module):
 
 def _own(done: Pass) -> Tensor:
     return done[1] if isinstance(done[1], Tensor) else done[1].own
-
-
-def _total(losses: Losses) -> Tensor:
-    first, *others = losses.values()
-    return sum(others, first)

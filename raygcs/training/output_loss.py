@@ -22,12 +22,13 @@ def output_losses(
 ) -> Losses:
     """The fields count up to the report `times`."""
     targets, scalers = surrogate.config.targets, surrogate.card.scalers
+    scaled = Losses()
     if batch.corrector:
-        predicted, scaled = surrogate.physical(output, batch), None
+        predicted = surrogate.physical(output, batch)
     else:
         predicted = surrogate.decoded(output, bounded=False)
         scaled = dict(zip(targets, output.float().unbind(-1), strict=False))
-    fields = {name: predicted.pop(name) for name in targets}
+    fields: Losses = {name: predicted.pop(name) for name in targets}
     if surrogate.config.likelihood:
         spreads, parts = output[..., :times, -len(targets) :].float().unbind(-1), []
         for name, spread in zip(targets, spreads, strict=True):
@@ -42,8 +43,7 @@ def output_losses(
     if config.lambda_physics:
         from raygcs.training.constraints import Constraints  # CoolProp is slow to import
 
-        terms = Constraints(batch).terms(fields)
-        found["physics"] = config.lambda_physics * torch.stack(list(terms.values())).sum(dim=0)
+        found["physics"] = config.lambda_physics * total(Constraints(batch).terms(fields))
     return found
 
 
@@ -58,8 +58,8 @@ def field_losses(
     """Of `fields` in physical units. `scaled` spares encoding them, if they were decoded."""
     slopes, found = slope_weights(batch.active, batch.centres), Losses()
     least_step = 0 if surrogate.grid.geometry == "radial" else LEAST_STEP
-    for name, ours in fields.items():
-        scaler, true = surrogate.card.scalers[name], batch.truth[name]
+    for name in surrogate.config.targets:
+        scaler, ours, true = surrogate.card.scalers[name], fields[name], batch.truth[name]
         if config.loss_units == "scaled":
             ours, true = scaled[name] if scaled else scaler.encode(ours), scaler.encode(true)
         vertical, lateral = config.gradient_weights(name)
@@ -69,6 +69,10 @@ def field_losses(
             *counted, slopes, batch.active, batch.inputs.rows, lambdas, least_step
         )
     return found
+
+
+def total(losses: Losses) -> Tensor:
+    return torch.stack(list(losses.values())).sum(dim=0)
 
 
 def _extra_error(name: str, predicted: Tensor, batch: Batch) -> Tensor:
