@@ -53,22 +53,20 @@ def test_two_workers_learn_from_pairs_as_one_does(paired, tmp_path, two_devices)
     assert np.median([(one[k] - two[k]).abs().max() for k in one]) < 1e-5
 
 
-def test_the_mlps_search_is_ranked_by_cross_validated_rmse(small):
-    found = raygcs.tune("mlp", data=small.folder, trials=2, folds=2, epochs=2, samples=4)
-    space = read_space(space_path("mlp"), {})
-    assert (space.folds, found["trials"]) == (5, 2)
+def test_the_mlps_search_is_ranked_by_cross_validated_rmse(small, tmp_path):
+    path = tmp_path / "short.yaml"
+    path.write_text(space_path("mlp").read_text().replace("first: 300", "first: 3"))
+    found = raygcs.tune(
+        path, data=small.folder, trials=1, epochs=1, samples=2, set=["calibrate=no"]
+    )
     client = open_client()
     experiment = client.get_run(found["run_id"]).info.experiment_id
-    runs = {run.info.run_name: run.data for run in client.search_runs([experiment])}
-    config = space.trial_config(space.first_trial)
-    folds = Task.prepare(config, small).folds(2)
-    expected = np.mean([fit(fold).card.scores["validation"]["rmse"] for fold in folds])
-    (first,) = (
-        run
-        for run in runs.values()
-        if run.params.get("dropout") == "0.3" and "folds" in run.metrics
-    )
-    assert first.metrics["validation_rmse"] == pytest.approx(expected, rel=0.05)
+    (trial,) = client.search_runs([experiment], "tags.trial = '0'")
+    config = read_space(path, {}).trial_config(found["best"])
+    by_fold = [fit(fold).card.scores["validation"] for fold in Task.prepare(config, small).folds(5)]
+    expected = np.mean([scores["rmse"] for scores in by_fold])
+    assert trial.data.metrics["validation_rmse"] == pytest.approx(expected, rel=2e-3)
+    assert trial.data.metrics["folds"] == 5
     with pytest.raises(InputError, match="20 folds need as many realisations"):
         raygcs.tune("mlp", data=small.folder, folds=20)
 
