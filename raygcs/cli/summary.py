@@ -68,7 +68,9 @@ def _lines(value: Any) -> list[str]:
             return [", ".join(f"{count:,} {name}" for name, count in value.items())]
         return [f"{name} = {_lines(item)[0]}" for name, item in value.items()]
     if isinstance(value, list):
-        return [(", " if isinstance(value[0], str) else " × ").join(map(str, value))]
+        return [
+            (" × " if value and isinstance(value[0], int) else ", ").join(map(str, value)) or "none"
+        ]
     if isinstance(value, bool):
         return ["yes" if value else "no"]
     if isinstance(value, int | float):

@@ -41,7 +41,7 @@ def compare(
     Args:
         out: The folder for the report, its tables and the surrogates.
         data: The dataset. Left out, the bundled sample.
-        models: Left out, all; with --preset, the published ones.
+        models: Left out, all but mlp and dim_adaptive; with --preset, the published five.
         target: Left out, each field that the dataset has, with networks of its own.
         preset: The published sizes and training recipe.
         epochs: Each run's budget.
