@@ -47,6 +47,6 @@ def learning_curves(findings: Findings) -> Figure:
         axes.set_ylabel(f"test RMSE on boxes ({variable.unit_label})")
         axes.set_xticks(findings.counts, list(map(str, findings.counts)))
         axes.minorticks_off()
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
         axes.legend()
     return figure
