@@ -28,7 +28,7 @@ def other_grid(surrogate: "Surrogate", given: Grid, wanted: Geometry) -> Grid:
 def crossed(surrogate: "Surrogate", case: Case, wanted: Geometry) -> tuple[Case, "Fields"]:
     """With a case that has the other grid and no rock."""
     grid = other_grid(surrogate, case.grid, wanted)
-    with torch.inference_mode(), surrogate.autocast():
+    with torch.inference_mode(), surrogate.answering():
         inputs = surrogate.batch([case]).inputs
         scaled = [each(inputs, routes=True).crossed for each in members_of(surrogate.network)]
         found = surrogate.decoded(torch.stack(scaled).mean(dim=0))

@@ -22,7 +22,7 @@ class Cues:
     @torch.inference_mode()
     def __init__(self, surrogate: "Surrogate", case: Case, batch: Batch) -> None:
         self._case, self._inputs, self._targets = case, batch.inputs, surrogate.config.targets
-        with surrogate.autocast():
+        with surrogate.answering():
             output = surrogate.network(batch.inputs)
             self.outputs = surrogate.physical(output, batch)
         self._shape, active = output.shape[:-1], batch.active.unsqueeze(-1)

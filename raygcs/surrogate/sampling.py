@@ -84,7 +84,7 @@ class Sampler:
             own = [i for i in numbers if i % len(members) == turn]
             size = 1 if isinstance(member, Bayesian) else surrogate.cases_per_pass
             for group in (own[start : start + size] for start in range(0, len(own), size)):
-                with surrogate.autocast():
+                with surrogate.answering():
                     output = self._output(member, seed, group)
                     found = surrogate.physical(output, self._copies(len(group)))
                 arrays = {

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
@@ -26,6 +26,7 @@ from raygcs.schema.grid import Geometry, Grid
 from raygcs.schema.retiming import at_days, retimed, selected
 from raygcs.schema.variables import VARIABLES
 from raygcs.surrogate import CALIBRATION, CARD, WEIGHTS
+from raygcs.surrogate.arithmetic import for_answers
 from raygcs.surrogate.batch import Batch, as_stored, make_batch, with_conditions, with_features
 from raygcs.surrogate.calibration import Calibration
 from raygcs.surrogate.card import Card, Sections
@@ -181,7 +182,7 @@ class Surrogate:
         self, cases: Iterable[Case], days: np.ndarray | None
     ) -> Iterator[tuple[Case, Fields]]:
         for group in _groups(cases, self.cases_per_pass):
-            with torch.inference_mode(), self.autocast():
+            with torch.inference_mode(), self.answering():
                 batch = self.batch(group, days=days)
                 found = self.physical(self.network(batch.inputs), batch)
             arrays = {name: values.cpu().numpy() for name, values in found.items()}
@@ -250,11 +251,8 @@ class Surrogate:
         ]
         return with_features(batch, features)
 
-    def autocast(self) -> torch.autocast:
-        wanted = self.config.precision
-        native = self.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
-        enabled = wanted == "bfloat16" or (wanted == "auto" and native)
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=enabled)
+    def answering(self) -> AbstractContextManager[None]:
+        return for_answers(self.config.precision, self.device)
 
     def physical(self, output: Tensor, batch: Batch) -> dict[str, Tensor]:
         """The network's output in physical units, within each field's bounds."""

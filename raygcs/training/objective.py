@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from raygcs.nn import transfer_loss
 from raygcs.nn.bayesian import Bayesian
 from raygcs.schema.case import Case
+from raygcs.surrogate.arithmetic import for_training
 from raygcs.surrogate.batch import Batch
 from raygcs.surrogate.sampling import WEIGHT_STREAM, dropout_noise
 from raygcs.surrogate.surrogate import Surrogate
@@ -50,7 +51,7 @@ class Objective(nn.Module):
         surrogate = self._surrogate
         batch = surrogate.batch(cases, with_truth=True)
         keys = ((self._config.seed, lesson.step, slot) for slot in lesson.slots)
-        with surrogate.autocast():
+        with for_training(surrogate.config.precision, surrogate.device):
             options = {"routes": True} if routes else {}
             return batch, self.network(batch.inputs, dropout_noise(surrogate, keys), **options)
 

@@ -39,12 +39,12 @@ def test_the_loss_is_equation_12_inside_each_reservoir_whatever_lies_outside(tin
     ]
     assert cases[2].rows == 1
     batch = surrogate.batch(cases, with_truth=True)
-    output = torch.randn(*batch.active.shape, 24, 2, requires_grad=True)
+    output = torch.randn(*batch.active.shape, 24, 2, requires_grad=True, device=surrogate.device)
     losses = output_losses(surrogate, task.config, output, batch)
 
     weights = {"saturation": (0.3, 0.7), "pressure_buildup": (0.2, 1.1)}
     for i, (name, lambdas) in enumerate(weights.items()):
-        physical = task.scalers[name].decode(output[..., i].detach())
+        physical = task.scalers[name].decode(output[..., i].detach()).cpu()
         for case, part, loss in zip(
             cases, physical.split(batch.inputs.rows.counts), losses[name], strict=True
         ):

@@ -18,7 +18,7 @@ PLUMENET = {"model": "plumenet", "features": True}
 def test_streamed_bands_are_numpys_statistics_of_plain_forward_passes(tiny_task, small, settings):
     trained, case = fit(tiny_task(steps=30, dropout=0.2, **settings)), small[1]
     bands = trained.uncertainty(case, samples=110, level=0.9, seed=4).isel(z=slice(case.rows))
-    with torch.no_grad():
+    with torch.no_grad(), trained.answering():
         batch = trained.batch([case])
         noises = (dropout_noise(trained, [(4, case.realisation, i)]) for i in range(110))
         samples = [trained.physical(trained.network(batch.inputs, n), batch) for n in noises]

@@ -78,4 +78,13 @@ def test_bfloat16_stays_close_to_float32(trained, small):
     halved = raygcs.Surrogate(trained.card.model_copy(update={"config": config}))
     halved.network.load_state_dict(trained.network.state_dict())
     gap = abs(halved.predict(small[0]).saturation - trained.predict(small[0]).saturation).max()
-    assert gap < 0.02 and (gap > 0 or trained.device.type == "cuda")
+    assert 0 < gap < 0.02
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_gives_the_answer_of_a_cpu(trained, calibrated, small):
+    for on_gpu in (trained, calibrated):
+        on_cpu = raygcs.Surrogate.trained(on_gpu.card, on_gpu.weights(), torch.device("cpu"))
+        expected = on_cpu.predict(small[0])
+        for name, field in on_gpu.predict(small[0]).items():
+            assert abs(field - expected[name]).max() <= 1e-4 * abs(field).max(), name
