@@ -46,6 +46,7 @@ fold_wavelength: {low: 4000, high: 10000} # m
 wells: [1, 2, 3]                          # open in the bottom aquifer
 well_x: {low: 0.2, high: 0.8}             # the first well's place, as a share of each side
 well_y: {low: 0.2, high: 0.8}
+well_margin: 0.2                          # of each side, which the other wells keep from its ends
 limit_ratio: {low: 1.4, high: 1.8}        # bottom-hole pressure limit over initial pressure
 
 # 1 is hydrostatic and 0 is closed. The top and the base are closed.

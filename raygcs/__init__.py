@@ -23,6 +23,7 @@ COMMANDS = (
     "evaluate",
     "predict",
     "uq",
+    "assess",
     "calibrate",
     "compare_uq",
     "transfer_study",

@@ -77,6 +77,18 @@ def staged(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def read_text(path: Path, most_bytes: int, errors: str = "strict") -> str:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file.")
+    if path.stat().st_size > most_bytes:
+        raise InputError(f"{path} is larger than the limit of {most_bytes:,} bytes.")
+    try:
+        return path.read_text("utf-8-sig", errors)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: it is not UTF-8 text. Save it as UTF-8.") from None
+
+
 def write_text(path: Path, text: str) -> None:
     with staged(path) as draft:
         draft.write_text(text, encoding="utf-8")

@@ -24,6 +24,7 @@ SHOWN = {
     "compare_uq": ("report", "run_id"),
     "transfer_study": ("report", "run_id"),
     "compare": ("report", "runs", "pilots", "failed"),
+    "assess": ("report", "run_id"),
     "ui": ("url",),
 }
 NEXT = {
@@ -38,6 +39,8 @@ NEXT = {
 
 def print_summary(command: str, result: dict[str, Any]) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
+    if command == "assess":
+        _print_assessment(console, result)
     keys = [key for key in SHOWN.get(command, result) if key != "scores" and result[key] != {}]
     width = max(map(len, keys)) + 2
     for key in keys:
@@ -60,6 +63,20 @@ def print_summary(command: str, result: dict[str, Any]) -> None:
         if result.get("data") == str(SAMPLE):  # the default, and in a job's copy soon deleted
             template = re.sub(r"( --data)? \{data\}", "", template)
         console.out(f"{'' if line else 'Next:':<6}{_program()} {template.format(**quoted)}")
+
+
+def _print_assessment(console: Console, result: dict[str, Any]) -> None:
+    from raygcs.report.assessment_words import ANSWER_LABELS, RISK_LABELS, chance, verdict
+
+    console.print(f"{result['site']}\n{verdict(result)}")
+    table = Table("", "P10 (low)", "P50", "P90", box=box.SIMPLE_HEAD)
+    for name in result["without_surrogate_error"]:
+        values = (f"{float(f'{value:.3g}'):,g}" for value in result[name].values())
+        table.add_row(ANSWER_LABELS[name], *values)
+    console.print(table)
+    for name, risk in result["risks"].items():
+        console.out(f"{RISK_LABELS[name]:<19}{chance(risk)}")
+    console.out()
 
 
 def _lines(value: Any) -> list[str]:

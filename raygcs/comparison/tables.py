@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,7 @@ from raygcs.comparison.ranking import Standing, Verdict
 from raygcs.evaluation import ERROR
 
 SCORED = ("train", "validation", "test")
+FORMULA = re.compile(r"(?![+-]?[\d.]+%?\Z)[=+\-@\t\r]")
 Row = dict[str, Any]
 
 
@@ -30,8 +32,13 @@ class Table:
         text = io.StringIO()
         writer = csv.DictWriter(text, self.columns, lineterminator="\n")
         writer.writeheader()
-        writer.writerows(self.rows)
+        writer.writerows({key: _as_text(value) for key, value in row.items()} for row in self.rows)
         return text.getvalue()
+
+
+def _as_text(value: Any) -> Any:
+    """A spreadsheet would run text that begins as a formula does."""
+    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
 
 
 def ranking_table(verdict: Verdict) -> Table:

@@ -1,7 +1,8 @@
 """Sections and boxes of alternating aquifers and aquitards (section 3.1 of the paper on
 dimension-adaptive uncertainty). Everything is drawn in 3D; a section is one slab of that."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +15,15 @@ from raygcs.simulation.random_field import exponential_field
 Drawn = Mapping[str, float]
 POROSITY_RANGE = (0.01, 0.45)
 SLAB = 100.0  # m of rock that a section's cells average, unless it is a box's
-WELL_AREA = (0.2, 0.8)  # of each side, for the wells after the first
 WELL_LIKENESS = 4.0  # Dirichlet's concentration, for the wells' shares of the rate
+
+
+class Rock(NamedTuple):
+    """What chance decides of it, each (z, y, x)."""
+
+    pattern: np.ndarray  # of ln k, normal
+    other: np.ndarray  # of what porosity does not share with it
+    fractures: Sequence[np.ndarray | float]  # mD added along each axis
 
 
 def layered_values(
@@ -24,15 +32,22 @@ def layered_values(
     """A case's inputs on `grid`. Wells stand at the centres of `stored`'s cells, and a section
     that belongs to a stored box is the box's row of cells through the first well."""
     well_rng, *rock_rngs = rng.spawn(5)
-    well_y, well_x, shares = _wells(well_rng, drawn, stored)
+    wells = _wells(well_rng, drawn, stored)
     z, *across, x = (np.array(edges) for edges in grid.edges)
     slab = drawn["size_y"] / stored.shape[1] if stored.geometry == "box" else SLAB
-    y = across[0] if across else well_y[0] + np.array([-slab, slab]) / 2
+    y = across[0] if across else wells[0][0] + np.array([-slab, slab]) / 2
+    return layered_inputs(drawn, grid, y, wells, _chance(rock_rngs, drawn, (z, y, x)))
 
+
+def layered_inputs(
+    drawn: Drawn, grid: Grid, y: np.ndarray, wells: tuple[np.ndarray, ...], rock: Rock
+) -> dict[str, np.ndarray]:
+    """`y` are the edges along that axis, and `wells` each one's y, x and share."""
+    (z, *across, x), (well_y, well_x, shares) = map(np.array, grid.edges), wells
     # The bottom layer is an aquifer.
     layers = overlaps(z, np.linspace(0, drawn["thickness"], int(drawn["layers"]) + 1))[:, ::-1]
     aquifer = (layers[:, ::2].sum(axis=1) / np.diff(z))[:, None, None].clip(0, 1)
-    fields = _rock(rock_rngs, drawn, (z, y, x), aquifer)
+    fields = _rock(drawn, rock, aquifer)
     fields["cell_depth"] = grid.centres[0][:, None, None] + _structure(drawn, y, x)
 
     open_rows = layers[:, 0] >= min(np.diff(z)[-1] / 2, layers[:, 0].max()) * (1 - 1e-9)
@@ -56,7 +71,8 @@ def layered_values(
 def _wells(rng: np.random.Generator, drawn: Drawn, stored: Grid) -> tuple[np.ndarray, ...]:
     """Each one's y, x and share. No two share an x, so they stay apart in a section."""
     count = int(drawn["wells"])
-    places = np.r_[[[drawn["well_y"], drawn["well_x"]]], rng.uniform(*WELL_AREA, (count - 1, 2))]
+    others = rng.uniform(drawn["well_margin"], 1 - drawn["well_margin"], (count - 1, 2))
+    places = np.r_[[[drawn["well_y"], drawn["well_x"]]], others]
     y, x = (places * [drawn["size_y"], drawn["size_x"]]).T
     if stored.geometry == "box":
         y = stored.centres[1][stored.cell_at(1, y)]
@@ -65,20 +81,19 @@ def _wells(rng: np.random.Generator, drawn: Drawn, stored: Grid) -> tuple[np.nda
     return y, x, rng.dirichlet([WELL_LIKENESS] * count)
 
 
-def _rock(
-    rngs: list[np.random.Generator],
-    drawn: Drawn,
-    edges: tuple[np.ndarray, ...],
-    aquifer: np.ndarray,
-) -> dict[str, np.ndarray]:
-    """`aquifer` is each row's share that is not aquitard."""
+def _chance(rngs: list[np.random.Generator], drawn: Drawn, edges: tuple[np.ndarray, ...]) -> Rock:
     lengths = drawn["length_z"], drawn["length_h"], drawn["length_h"]
     pattern, other = (exponential_field(rng, edges, lengths) for rng in rngs[:2])
     noise = rngs[2].standard_normal(pattern.shape)
     pattern = (1 - drawn["nugget"]) ** 0.5 * pattern + drawn["nugget"] ** 0.5 * noise
+    return Rock(pattern, other, tuple(fracture_permeability(rngs[3], drawn, *edges[1:])))
+
+
+def _rock(drawn: Drawn, rock: Rock, aquifer: np.ndarray) -> dict[str, np.ndarray]:
+    """`aquifer` is each row's share that is not aquitard."""
+    pattern, other, (extra_z, extra_y, extra_x) = rock
     relative = np.exp(drawn["log_perm_variance"] ** 0.5 * pattern)
     good, tight = relative * drawn["aquifer_perm"], relative * drawn["aquitard_perm"]
-    extra_z, extra_y, extra_x = fracture_permeability(rngs[3], drawn, *edges[1:])
     resistance = aquifer / (drawn["anisotropy"] * good + extra_z)
 
     tie = drawn["porosity_correlation"]

@@ -71,6 +71,7 @@ LAYERED = _COMMON | {
     "wells": Parameter(1, 20, whole=True),
     "well_x": _SHARE,
     "well_y": _SHARE,
+    "well_margin": Parameter(0, 0.5, "as a fraction", fixed=True),
     "limit_ratio": Parameter(1.1, 10),
     **{f"open_{side}": _SWITCH for side in ("west", "east", "south", "north")},
     "initial_saturation": Parameter(0, 0.35, "as a fraction"),

@@ -56,16 +56,22 @@ class Prior(Record):
 
 def read_prior(kind: Kind, own: str | Path | None = None) -> Prior:
     """The defaults, with whatever `own` sets in their place."""
+    path = shipped_or_own(own or DEFAULTS[kind][-1], "priors", "prior")
+    return prior_with(kind, read_yaml(path), path)
+
+
+def prior_with(kind: Kind, changes: Mapping[str, Any], source: Path) -> Prior:
+    """`changes` are as a prior file holds them."""
     table = RADIAL if kind == "radial" else LAYERED
     values: dict[str, Values] = {}
-    for name in (*DEFAULTS[kind], *filter(None, [own])):
-        path = shipped_or_own(name, "priors", "prior")
-        for key, given in read_yaml(path).items():
+    defaults = (shipped_or_own(name, "priors", "prior") for name in DEFAULTS[kind])
+    for path, lines in (*((path, read_yaml(path)) for path in defaults), (source, changes)):
+        for key, given in lines.items():
             if key not in table:
                 raise InputError(f"{path}: {unknown(f'{kind} parameter', str(key), list(table))}")
             values[key] = _checked(given, table[key], f"{path}: {key}")
     prior = Prior(values={name: values[name] for name in table if name in values})
-    (_require_radial if kind == "radial" else _require_depth)(prior, path)
+    (_require_radial if kind == "radial" else _require_depth)(prior, source)
     return prior
 
 

@@ -17,7 +17,7 @@ Range = tuple[float, float]
 MARGIN = 0.02
 MOST_MARGIN = 0.05  # of the end itself, unless the range reaches to about zero
 ROUNDING = 1e-5
-SHAPES_THE_PRIOR = re.compile("^max_|_weight$")  # and says nothing of one case
+SHAPES_THE_PRIOR = re.compile("^max_|_weight$|_margin$")  # and says nothing of one case
 ROCK = ("perm_h", "perm_v", "porosity")
 IN_METRES = re.compile("thickness|relief|perforated length|extent along .|a well's .")
 
@@ -33,25 +33,30 @@ def ranges_of(cases: Iterable[Case]) -> dict[str, Range]:
 
 def outside(ranges: Mapping[str, Range], case: Case) -> list[str]:
     """A statement for each input of the case that training did not cover."""
-    found = []
+    return [
+        f"{name} is {rounded(value)}, and training saw {written(name, ranges[name])}"
+        for name, value in beyond(ranges, case).items()
+    ]
+
+
+def beyond(ranges: Mapping[str, Range], case: Case) -> dict[str, float]:
+    found = {}
     for name, own in _measures(case).items():
         if name not in ranges:
             continue
         low, high = _with_margins(name, ranges[name])
-        if beyond := [value for value in own if not low <= _spaced(name, value) <= high]:
-            found.append(
-                f"{name} is {_rounded(beyond[0])}, and training saw {written(name, ranges[name])}"
-            )
+        if values := [value for value in own if not low <= _spaced(name, value) <= high]:
+            found[name] = values[0]
     return found
 
 
 def written(name: str, span: Range) -> str:
     variable = VARIABLES.get(name.removeprefix("mean "))
     unit = variable.unit_label if variable else "m" * bool(IN_METRES.fullmatch(name))
-    return f"{_rounded(span[0])} to {_rounded(span[1])} {unit.removeprefix('fraction')}".strip()
+    return f"{rounded(span[0])} to {rounded(span[1])} {unit.removeprefix('fraction')}".strip()
 
 
-def _rounded(value: float) -> str:
+def rounded(value: float) -> str:
     return f"{float(f'{value:.3g}'):,g}"
 
 

@@ -43,8 +43,8 @@ class Variance:
 
 
 def series_size(series: np.ndarray) -> np.ndarray:
-    """What the errors of a derived quantity (time,) are in proportion to."""
-    return np.asarray(np.abs(series) + 0.1 * np.abs(series).max() + 1e-3)
+    """What the errors of a derived quantity (..., time) are in proportion to."""
+    return np.asarray(np.abs(series) + 0.1 * np.abs(series).max(axis=-1, keepdims=True) + 1e-3)
 
 
 def first_layers(channels: int, typical: Tensor, generator: torch.Generator) -> dict[str, Tensor]:

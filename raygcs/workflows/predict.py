@@ -30,7 +30,8 @@ def predict(
 
     Args:
         model: A surrogate's folder, an MLflow URI, or radial for the bundled one.
-        input: A dataset or an array file; it needs no outputs. Left out, the bundled sample.
+        input: A dataset or an array file, which needs no outputs; or a site's file, for its
+            median case. Left out, the bundled sample.
         out: The NetCDF file.
         split: Of a dataset. Left out, all cases.
         times: Days to answer for, if it is a plumenet. Left out, the reports it was trained on.
@@ -43,8 +44,8 @@ def predict(
     from raygcs.surrogate.crossing import other_grid
 
     path, given = unused_netcdf(out, overwrite), CaseInput(input, split)
-    surrogate, count = load(model), len(given.cases)
-    given.require_fit(surrogate)
+    given.require_fit(surrogate := load(model))
+    count = len(given.cases)
     grid = given.cases.grid if times is None else at_days(given.cases.grid, times)
     if geometry and geometry != grid.geometry:
         grid = other_grid(surrogate, grid, geometry)

@@ -7,9 +7,10 @@ from typing import Any
 from raygcs import progress
 from raygcs.data.dataset import open_dataset
 from raygcs.errors import InputError, require_range, unknown
-from raygcs.files import output_path
+from raygcs.files import output_path, shipped_or_own
+from raygcs.records import read_yaml
 from raygcs.simulation.design import Design
-from raygcs.simulation.prior import Kind, read_prior
+from raygcs.simulation.prior import Kind, Prior, read_prior
 from raygcs.workflows.info import describe_dataset
 
 MAX_CASES = 1_000_000
@@ -38,8 +39,8 @@ def simulate(
         out: The dataset's folder.
         grid: Cells in z by r, z by x, or z by y by x. Left out, 24x48, 20x100 or 10x24x24.
         fine_grid: Simulate on this grid, and store on --grid with the mass conserved.
-        prior: A YAML file of the parameters to change; site, for radial cases; or depleted_gas,
-            fractured_carbonate or tilted.
+        prior: A YAML file of the parameters to change; a site's file, to train a surrogate of it;
+            site, for wide radial cases; or depleted_gas, fractured_carbonate or tilted.
         design: A Latin hypercube; independent draws; or a Latin hypercube and then a fifth of the
             runs where plume extent and peak pressure change fastest.
         seed: The same seed and options draw the same reservoirs, on any grid.
@@ -62,7 +63,7 @@ def simulate(
         "fine_shape": fine_grid and parse_shape(fine_grid, own, "--fine-grid"),
         "seed": seed,
         "design": design,
-        "prior": read_prior(geometry, prior),
+        "prior": _prior(geometry, prior),
         "prior_name": prior and Path(prior).name,
         "least_wells": open_dataset(folder).grid.wells if append else 0,
     }
@@ -83,3 +84,13 @@ def simulate(
                 update(len(campaign.good), f"{len(campaign.rejected)} rejected")
     campaign.finish()
     return describe_dataset(open_dataset(folder))
+
+
+def _prior(kind: Kind, name: str | Path | None) -> Prior:
+    """A site's file is known by its depth, which no prior has."""
+    if name and "depth" in read_yaml(shipped_or_own(name, "priors", "prior")):
+        from raygcs.site.site_file import read_site
+        from raygcs.site.training_prior import training_prior
+
+        return training_prior(read_site(name), kind)
+    return read_prior(kind, name)

@@ -32,8 +32,8 @@ def uq(
 
     Args:
         model: A surrogate's folder, an MLflow URI, or radial for the bundled one.
-        input: A dataset or an array file. If it has outputs, the intervals are scored. Left out,
-            the bundled sample.
+        input: A dataset, an array file, or a site's file for its median case. If it has outputs,
+            the intervals are scored. Left out, the bundled sample.
         out: The NetCDF file.
         split: Of a dataset. Left out, all cases.
         samples: For each case.

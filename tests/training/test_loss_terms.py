@@ -80,7 +80,7 @@ def test_the_physics_terms_are_near_zero_on_flows_fields_and_each_sees_its_own_f
 def test_darcys_law_drives_out_of_a_wells_column_what_the_well_puts_in(surrogate, plain_layers):
     case = run_flow(plain_layers((5, 3, 6), well_x=0.45, well_y=0.5, rate=0.1, aquifer_perm=300))
     batch = surrogate.batch([case], with_truth=True)
-    outflow = Constraints(batch).outflow(batch.truth)[0, ..., 3].numpy()
+    outflow = Constraints(batch).outflow(batch.truth)[0, ..., 3].cpu().numpy()
     density = co2_density(case["initial_pressure"], float(case["temperature"]))
     injected, at_well = 0.1e9 / 365.25 / density, case["perforation"].any(axis=0)
     assert outflow[at_well].item() == pytest.approx(injected, rel=0.25)  # no upwinding or solution
