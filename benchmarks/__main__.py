@@ -15,6 +15,7 @@ from benchmarks import (
     sampling,
     scale,
     simulate,
+    sites,
     skipping,
 )
 
@@ -28,6 +29,7 @@ PARTS = {
     "sampling": sampling.run,
     "scale": scale.run,
     "simulate": simulate.run,
+    "sites": sites.run,
     "skipping": skipping.run,
 }
 

@@ -4,6 +4,7 @@ Pressures are in bar, temperatures in °C, and salinity is the salt's share of t
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from CoolProp.CoolProp import PropsSI
@@ -116,6 +117,11 @@ def _apparent_molar_volume(temperature: float) -> float:
 
 
 def _property(name: str, fluid: str, pressure: np.ndarray, temperature: float) -> np.ndarray:
-    pascals = np.ravel(pressure).astype(float) * PASCALS_PER_BAR
-    values = PropsSI(name, "P", pascals, "T", temperature + KELVIN_AT_ZERO, fluid)
-    return np.reshape(values, np.shape(pressure))
+    bars = np.ravel(pressure).astype(float).tobytes()
+    return np.reshape(_looked_up(name, fluid, bars, float(temperature)), np.shape(pressure)).copy()
+
+
+@lru_cache(maxsize=16)  # a case asks for each table several times, and a site's cases share them
+def _looked_up(name: str, fluid: str, bars: bytes, temperature: float) -> np.ndarray:
+    pascals = np.frombuffer(bars) * PASCALS_PER_BAR
+    return np.asarray(PropsSI(name, "P", pascals, "T", temperature + KELVIN_AT_ZERO, fluid))

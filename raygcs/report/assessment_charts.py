@@ -97,7 +97,7 @@ def matches(arrays: xr.Dataset) -> Figure:
 
 def against_flow(verification: Answers) -> Figure:
     answers, riskiest = verification["answers"], np.array(verification["riskiest"])
-    figure, panels = _panels(len(answers), 3, (3.8, 3.3))
+    figure, panels = _panels(len(answers), 4, (3, 2.8))
     for axes, (name, found) in zip(panels, answers.items(), strict=True):
         flow, ours = np.array(found["flow"]), np.array(found["surrogate"])
         axes.plot(flow[~riskiest], ours[~riskiest], "C0.", label="ordinary")

@@ -126,7 +126,8 @@ def _monitoring(answers: Answers) -> list[Row]:
     found = answers["monitoring"]
     alone = {"name": "the injectors' gauges alone", "removes": found["injectors_alone"]}
     return [
-        {"well": each["name"], "x (m)": each.get("x_m"), "y (m)": each.get("y_m")}
+        {"well": each["name"]}
+        | {f"{a} (m)": round(each[f"{a}_m"]) for a in "xy" if f"{a}_m" in each}
         | {
             ANSWER_LABELS[k].partition(" as ")[0].lower(): percent(v)
             for k, v in each["removes"].items()

@@ -9,7 +9,8 @@ ANSWER_LABELS = {
     "area_of_review_km2": "Largest area of review (km²)",
     "final_plume_radius_m": "Plume extent at the end (m)",
     "final_stored_mt": "CO₂ stored at the end (Mt)",
-    "final_trapped_mt": "CO₂ trapped at the end (Mt)",
+    "final_residual_mt": "CO₂ residually trapped at the end (Mt)",
+    "final_dissolved_mt": "CO₂ dissolved at the end (Mt)",
     "seal_saturation": "Highest saturation in the seal",
 }
 RISK_LABELS = {

@@ -22,10 +22,11 @@ ANSWERS = {
     "area_of_review_km2": ("review_area", "peak"),
     "final_plume_radius_m": ("plume_extent", "last"),
     "final_stored_mt": ("stored_mass", "last"),
-    "final_trapped_mt": ("trapped_mass", "last"),
+    "final_residual_mt": ("residual_mass", "last"),
+    "final_dissolved_mt": ("dissolved_mass", "last"),
     "seal_saturation": ("seal_saturation", "peak"),
 }
-EXPLAINED = ("plume_radius_m", "max_buildup_bar", "final_trapped_mt", "seal_saturation")
+EXPLAINED = ("plume_radius_m", "max_buildup_bar", "final_dissolved_mt", "seal_saturation")
 MONITORED = ("plume_radius_m", "max_buildup_bar")
 
 

@@ -15,6 +15,7 @@ from raygcs.surrogate.ranges import beyond, rounded, written
 from raygcs.surrogate.surrogate import Surrogate
 
 MOST_OUTSIDE = 0.02  # of the realisations: the tails of a distribution, or of random rock
+ENOUGH = 100  # realisations, to say why a site is refused
 NAMED, PRIORS = 3, "the prior's "
 
 
@@ -57,7 +58,7 @@ def count_outside(
         found = beyond(ranges, case)
         counts.update(found.keys())
         outside, first = outside + bool(found), found | first
-        if outside > MOST_OUTSIDE * count:
+        if outside > MOST_OUTSIDE * count and seen >= min(count, ENOUGH):
             # What was typed comes first, and is the likely cause of the rest.
             names = sorted(counts, key=lambda k: (-counts[k], _named(k) not in site.places))
             causes = {
@@ -65,7 +66,7 @@ def count_outside(
                 f"{written(k, ranges[k])}"
                 for k in reversed(names[:NAMED])
             }
-            share = f" in {outside:,} of the first {seen:,} realisations" * (count > 1)
+            share = f" in {outside / seen:.0%} of realisations" * (count > 1)
             listed = "; ".join(reversed(causes.values()))
             _refuse(site, surrogate, f"{subject} is outside training{share}: {listed}")
     return outside

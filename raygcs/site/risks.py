@@ -39,7 +39,7 @@ def loads_of(outcomes: Outcomes, site: Site, view: PlanView) -> Loads:
 def why_not_assessed(outcomes: Outcomes, site: Site, view: PlanView) -> dict[Risk, str]:
     reasons: dict[Risk, str] = {
         "fracture": "the surrogate does not predict bottom-hole pressure",
-        "seal": "the model has no seal; a box surrogate of two or more layers has",
+        "seal": "only a box surrogate of two or more layers has a seal",
         "legacy_well": "the site lists no legacy well within the model",
         "boundary": "the site states no boundary",
     }

@@ -130,7 +130,7 @@ def front(ladder: Ladder) -> list[dict[str, Any]]:
         risks = {"any": worst(rung.loads)} | {str(k): loads for k, loads in rung.loads.items()}
         point = {"rate_mt_per_year": rate, "stored_mt": float(np.median(rung.stored))}
         points.append(point | {name: float(np.mean(loads > 1)) for name, loads in risks.items()})
-    for point in points:
-        better = (p["stored_mt"] > point["stored_mt"] and p["any"] <= point["any"] for p in points)
-        point["efficient"] = not any(better)
+    least = np.inf
+    for point in sorted(points, key=lambda each: (-each["stored_mt"], each["any"])):
+        point["efficient"], least = bool(point["any"] < least), min(least, point["any"])
     return points

@@ -45,6 +45,10 @@ class SurrogateError:
             shares = [np.interp(abs(signed), (0, *LEVELS), (0, *at)) for at in self.shares[name].T]
             error = (np.sign(signed) * shares).T * series_size(outcomes[name])
             found[name] = np.maximum(outcomes[name] + error, np.minimum(outcomes[name], 0))
+            if name.endswith("_mass"):
+                found[name] = np.minimum(
+                    found[name], np.maximum(outcomes[name], outcomes["stored_mass"])
+                )
         if "reach" in found:
             farther = found["plume_extent"].max(axis=1) - outcomes["plume_extent"].max(axis=1)
             found["reach"] = outcomes["reach"] + farther[:, None]

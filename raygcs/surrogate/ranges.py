@@ -117,4 +117,4 @@ def _spaced(name: str, value: float) -> float:
 
 
 def _is_logarithmic(name: str) -> bool:
-    return name.removeprefix("mean ") in LOGARITHMIC
+    return name.removeprefix("mean ") in LOGARITHMIC or name.endswith("_perm")
