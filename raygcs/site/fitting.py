@@ -10,8 +10,9 @@ from raygcs.errors import InputError
 from raygcs.schema.case import Case
 from raygcs.site.description import Site
 from raygcs.site.parameters import SITE_NAMES
+from raygcs.site.quantities import QUANTITIES
 from raygcs.site.realisations import Ensemble, Reservoirs
-from raygcs.surrogate.ranges import beyond, rounded, written
+from raygcs.surrogate.ranges import Range, beyond, rounded, written
 from raygcs.surrogate.surrogate import Surrogate
 
 MOST_OUTSIDE = 0.02  # of the realisations: the tails of a distribution, or of random rock
@@ -61,11 +62,7 @@ def count_outside(
         if outside > MOST_OUTSIDE * count and seen >= min(count, ENOUGH):
             # What was typed comes first, and is the likely cause of the rest.
             names = sorted(counts, key=lambda k: (-counts[k], _named(k) not in site.places))
-            causes = {
-                _named(k): f"{_named(k)} is {rounded(first[k])}, and training saw "
-                f"{written(k, ranges[k])}"
-                for k in reversed(names[:NAMED])
-            }
+            causes = {_named(k): _stated(k, first[k], ranges[k]) for k in reversed(names[:NAMED])}
             share = f" in {outside / seen:.0%} of realisations" * (count > 1)
             listed = "; ".join(reversed(causes.values()))
             _refuse(site, surrogate, f"{subject} is outside training{share}: {listed}")
@@ -80,6 +77,13 @@ class MedianCase(list[Case]):
         super().__init__(Ensemble(reservoirs, 0, np.zeros((1, len(reservoirs.varied)))).cases())
         count_outside(site, surrogate, self, 1)
         self.grid, self.variables = surrogate.grid, tuple(self[0].values)
+
+
+def _stated(measure: str, value: float, span: Range) -> str:
+    name, seen = _named(measure), written(measure, span)
+    if name in QUANTITIES and seen[-1].isdigit():
+        seen = f"{seen} {QUANTITIES[name].measure.label}".strip()
+    return f"{name} is {rounded(value)}, and training saw {seen}"
 
 
 def _named(measure: str) -> str:
