@@ -3,9 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 Update = Callable[[float, str], None]  # how much is done, and a remark
 Display = Callable[[str, float], AbstractContextManager[Update]]  # a title and a total
@@ -28,7 +25,7 @@ def stage(title: str, total: float) -> AbstractContextManager[Update]:
     return _display.get()(title, total)
 
 
-def counted(title: str, items: Iterable[Item], total: int) -> Iterator[Item]:
+def counted[Item](title: str, items: Iterable[Item], total: int) -> Iterator[Item]:
     with stage(title, total) as update:
         for done, item in enumerate(items, 1):
             yield item

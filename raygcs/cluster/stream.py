@@ -52,7 +52,7 @@ def reader_for(data: Dataset, cases_to_read: int) -> Reader:
     return stream if cases_to_read * data.case_bytes >= STREAM_FROM_BYTES else read_directly
 
 
-def stream(data: Dataset, chunks: Iterable[np.ndarray]) -> Generator[Case, None, None]:
+def stream(data: Dataset, chunks: Iterable[np.ndarray]) -> Generator[Case]:
     """One window of chunks is read while the one before is trained on.
 
     A single pipeline would wait for training all the time, and Ray Data waits by spinning: it
@@ -68,7 +68,7 @@ def stream(data: Dataset, chunks: Iterable[np.ndarray]) -> Generator[Case, None,
                 yield from to_cases(ray.get(blocks.pop(0)), data.grid)
 
 
-def _read(data: Dataset, chunks: list[np.ndarray]) -> "list[ray.ObjectRef[pa.Table]]":
+def _read(data: Dataset, chunks: list[np.ndarray]) -> list[ray.ObjectRef[pa.Table]]:
     if not chunks:
         return []
     # The readers claim no CPU: training may hold them all, and then neither would move.

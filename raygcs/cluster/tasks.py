@@ -2,17 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import ray
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 TASKS_PER_CPU = 4  # queued, so that no CPU waits for the driver
 
 
-def map_unordered(
+def map_unordered[Item, Result](
     function: Callable[[Item], Result], waiting: deque[Item], **options: Any
 ) -> Iterator[Result]:
     """Results as they finish, also of what the caller adds to `waiting` meanwhile."""

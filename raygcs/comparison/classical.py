@@ -80,7 +80,7 @@ class Emulator:
     @classmethod
     def fitted(
         cls, method: Method, prior: Prior, runs: Sequence[Case], validation: Sequence[Case]
-    ) -> "Emulator":
+    ) -> Emulator:
         """The error on `validation` that the regression does not expect counts as aleatoric."""
         points, bases, regressions = np.array([prior.point_of(c.parameters) for c in runs]), {}, {}
         for name in TARGETS:

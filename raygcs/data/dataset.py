@@ -51,7 +51,7 @@ class Dataset:
         return inputs_among(self.variables)
 
     @property
-    def sections(self) -> "Dataset | None":
+    def sections(self) -> Dataset | None:
         """Of a paired set: the section of each of these boxes."""
         if not (self.folder / SECTIONS / MANIFEST).is_file():
             return None
@@ -64,12 +64,12 @@ class Dataset:
         return 1 + max([*self.whole.subset([-1]).realisations, *rejected])
 
     @property
-    def whole(self) -> "Dataset":
+    def whole(self) -> Dataset:
         """All of the folder's cases."""
         return replace(self, indices=np.arange(len(self.manifest.splits)))
 
     @property
-    def bare(self) -> "Dataset":
+    def bare(self) -> Dataset:
         """A view whose cases have only their realisation and parameters."""
         return replace(self, variables=())
 
@@ -91,10 +91,10 @@ class Dataset:
         """About what one case takes in memory."""
         return sum(4 * int(np.prod(VARIABLES[name].shape(self.grid))) for name in self.variables)
 
-    def subset(self, positions: Sequence[int] | np.ndarray | slice) -> "Dataset":
+    def subset(self, positions: Sequence[int] | np.ndarray | slice) -> Dataset:
         return replace(self, indices=self.indices[positions])
 
-    def split(self, name: str | None) -> "Dataset":
+    def split(self, name: str | None) -> Dataset:
         """The cases of one split, or all of them for None."""
         if name is None:
             return self
@@ -105,14 +105,14 @@ class Dataset:
             raise InputError(f"{self.folder} has no {name} cases, only {held}.")
         return self.subset(np.flatnonzero(np.array(self.splits) == name))
 
-    def with_outputs(self, outputs: Sequence[str]) -> "Dataset":
+    def with_outputs(self, outputs: Sequence[str]) -> Dataset:
         """A view that reads the inputs and these outputs alone."""
         for name in outputs:
             if name not in self.manifest.variables:
                 raise InputError(f"{self.folder} has no {name}. Import or simulate cases that do.")
         return replace(self, variables=(*self.inputs, *outputs))
 
-    def chunks(self) -> list["Dataset"]:
+    def chunks(self) -> list[Dataset]:
         """Consecutive views, each small enough to hold in memory."""
         size = max(1, CHUNK_BYTES // max(1, self.case_bytes))
         return [self.subset(slice(start, start + size)) for start in range(0, len(self), size)]

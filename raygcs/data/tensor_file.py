@@ -39,7 +39,7 @@ def _mapped(path: Path) -> Any:
             return torch.load(path, map_location="cpu", mmap=True, weights_only=True)
     except pickle.UnpicklingError:
         raise InputError(f"{path} holds other objects than tensors, and is not loaded.") from None
-    except (RuntimeError, OSError, ValueError):
+    except RuntimeError, OSError, ValueError:
         raise InputError(
             f"{path} is truncated, or is not what torch.save writes. Download it again."
         ) from None

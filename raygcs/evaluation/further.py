@@ -26,7 +26,7 @@ def full_score(surrogate: Surrogate, cases: Iterable[Case]) -> dict[str, float]:
 
 
 def _further(case: Case, fields: Fields) -> dict[str, float]:
-    found = {name: abs(error).max() for name, error in mass_balance(case, fields).items()}
+    found = {name: float(abs(error).max()) for name, error in mass_balance(case, fields).items()}
     for name in (name for name in fields if name in case and name not in TARGETS):
         error = fields[name] - case[name]
         if name == "dissolved":

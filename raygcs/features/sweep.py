@@ -51,7 +51,7 @@ class Sweep:
 
     def advance(self, step: Step) -> None:
         start, last = self.pressure, self._last
-        steady = last and all(map(np.array_equal, last[1:], step[1:]))
+        steady = last and all(map(np.array_equal, last[1:], step[1:], strict=True))
         if last and not steady:
             kept = min(1, step.asked.sum() / (last.asked.sum() + 1e-30))
             self._flux, self.shrinking = kept * self._flux, kept * self.shrinking

@@ -32,11 +32,11 @@ class Rows:
         return self.tensor(self.case_of)
 
     @cached_property
-    def halved(self) -> "Rows":
+    def halved(self) -> Rows:
         return Rows([(count + 1) // 2 for count in self.counts], self.device)
 
     @cached_property
-    def paired(self) -> "Rows":
+    def paired(self) -> Rows:
         """Halved, but rounding down, to one row at least."""
         return Rows([max(1, count // 2) for count in self.counts], self.device)
 

@@ -59,12 +59,8 @@ def _draw_site(axes: Axes, site: Site) -> None:
         if wells:
             x, y = np.array([(well.x, well.y) for well in wells]).T / KM
             axes.plot(x, y, marker, color="white", markeredgecolor="black", label=label)
-    for well in (
-        site.legacy_wells
-        if len(site.legacy_wells) <= MOST_NAMED and axes is axes.figure.axes[0]
-        else ()
-    ):
-        at = {"xytext": (4, 4), "textcoords": "offset points", "in_layout": False}
-        axes.annotate(
-            well.name[:20], (well.x / KM, well.y / KM), fontsize=8, parse_math=False, **at
-        )
+    if len(site.legacy_wells) <= MOST_NAMED and axes is axes.figure.axes[0]:
+        for well in site.legacy_wells:
+            name, at = well.name[:20], (well.x / KM, well.y / KM)
+            text = axes.annotate(name, at, (4, 4), textcoords="offset points", parse_math=False)
+            text.set(fontsize=8, in_layout=False)

@@ -74,24 +74,24 @@ class Grid(Record):
     def cell_at(self, axis: int, position: np.ndarray | float) -> np.ndarray:
         return np.asarray(np.digitize(position, self.edges[axis][1:-1]))
 
-    def matches(self, other: "Grid") -> bool:
+    def matches(self, other: Grid) -> bool:
         """The same cells and times, up to the rounding of a float32 file."""
         return self == other or (self.same_cells(other) and self.same_times(other))
 
-    def same_times(self, other: "Grid") -> bool:
+    def same_times(self, other: Grid) -> bool:
         return _close(self.time, other.time)
 
-    def unlike(self, other: "Grid") -> str:
+    def unlike(self, other: Grid) -> str:
         """What this grid has, for a message that says that it does not match `other`."""
         if self.geometry != other.geometry:
             return f"the geometry {self.geometry}"
         return str(self) if str(self) != str(other) else "other edges or times"
 
-    def same_cells(self, other: "Grid") -> bool:
+    def same_cells(self, other: Grid) -> bool:
         return (
             self.geometry == other.geometry
             and _close([self.width], [other.width])
-            and all(map(_close, self.edges, other.edges))
+            and all(map(_close, self.edges, other.edges, strict=True))
         )
 
 

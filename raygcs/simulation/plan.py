@@ -37,7 +37,7 @@ class Plan(StoredRecord):
     least_wells: int = 0  # of the dataset that it appends to
 
     @classmethod
-    def default(cls, kind: Kind, shape: Shape, seed: int) -> "Plan":
+    def default(cls, kind: Kind, shape: Shape, seed: int) -> Plan:
         return cls(kind=kind, cases=1, shape=shape, seed=seed, prior=read_prior(kind))
 
     @property

@@ -45,7 +45,7 @@ class Prior(Record):
         """The inverse of `at`. A choice lies in the middle of its band."""
         return np.array([_share(self.values[name], drawn[name]) for name in self.varied])
 
-    def changed_by(self, kind: Kind, name: str) -> "Prior":
+    def changed_by(self, kind: Kind, name: str) -> Prior:
         """With the parameters that a prior file sets."""
         keys, values = (
             read_yaml(shipped_or_own(name, "priors", "prior")),
@@ -115,7 +115,7 @@ def _checked(given: Any, parameter: Parameter, place: str) -> Values:
 def _number(value: Any, place: str) -> float:
     try:
         return float(value)  # YAML reads 1e3 as text
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(
             f"{place} has {str(value)[:60]!r}. Give a number without its unit, a list of numbers, "
             "or {low: …, high: …}."

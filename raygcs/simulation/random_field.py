@@ -17,7 +17,7 @@ def exponential_field(
     """(z, y, x), with mean 0 and, at a point, variance 1."""
     vectors = rng.standard_normal((3, WAVES)) / np.abs(rng.standard_normal(WAVES))
     amplitudes = (rng.standard_normal(WAVES) + 1j * rng.standard_normal(WAVES)) / WAVES**0.5
-    z, y, x = map(_cell_means, edges, vectors / np.array(lengths)[:, None])
+    z, y, x = map(_cell_means, edges, vectors / np.array(lengths)[:, None], strict=True)
     return np.array([((amplitudes * row * y) @ x.T).real for row in z])
 
 

@@ -67,8 +67,8 @@ def arrays_of(study: Study) -> xr.Dataset:
         units = ["fraction" if probe.reading == "saturation" else "bar" for probe in seen.probes]
         found["observed_unit"] = "observation", np.array(units, object)
         add("observed", ("observation",), seen.values, "observed value", "as observed_unit")
-        for stage, each in (("before", study.prior), ("after", forecast)):
-            readings = np.percentile(each.outcomes["readings"][:, study.seen], PERCENTILES, axis=0)
+        for stage, made in (("before", study.prior), ("after", forecast)):
+            readings = np.percentile(made.outcomes["readings"][:, study.seen], PERCENTILES, axis=0)
             label = f"reading {stage} the match"
             add(
                 f"reading_{stage}",

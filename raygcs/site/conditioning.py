@@ -55,7 +55,9 @@ def _cell_means(
         )
         bins = site["model_top"] + sunk + edges
         counts, sums = (np.histogram(depths, bins, weights=w)[0] for w in (None, samples))
-        for row in np.flatnonzero((counts > 0) & (values["active"][:, *column] > 0)):
+        for row in (
+            row for row in range(len(counts)) if counts[row] and values["active"][row, *column]
+        ):
             means[row, *column] = shares[row] * max(sums[row] / counts[row], LEAST[curve])
     return means
 

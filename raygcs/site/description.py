@@ -85,7 +85,7 @@ class Site:
             raise self._needs(f"{self.places['thickness']}, as a distribution,", "box")
 
     def _needs(self, place: str, geometry: Geometry) -> InputError:
-        other = "box" if geometry == "radial" else "radial"
+        other: Geometry = "box" if geometry == "radial" else "radial"
         return InputError(
             f"{place} needs a {other} surrogate, and this one is {geometry}. Leave that out, or "
             f"{self.how_to_train(other)}"

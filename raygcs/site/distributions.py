@@ -28,7 +28,7 @@ class Distribution:
     log: bool = False
 
     @classmethod
-    def fixed(cls, value: float) -> "Distribution":
+    def fixed(cls, value: float) -> Distribution:
         return cls("fixed", value, value)
 
     def at(self, shares: np.ndarray | float) -> np.ndarray:

@@ -21,7 +21,7 @@ class Entry:
     node: yaml.Node
 
     @classmethod
-    def read(cls, path: Path) -> "Entry":
+    def read(cls, path: Path) -> Entry:
         try:
             node = yaml.compose(text := read_text(path, MAX_YAML_BYTES), yaml.BaseLoader)
         except yaml.reader.ReaderError as error:
@@ -64,7 +64,7 @@ class Entry:
     def number(self, measure: Measure) -> float:
         return measure.read(self.text, self.place)
 
-    def listed(self, most: int) -> list["Entry"]:
+    def listed(self, most: int) -> list[Entry]:
         if self.is_text and self.text in ("", "none", "null"):
             return []
         if not isinstance(self.node, yaml.SequenceNode):
@@ -73,7 +73,7 @@ class Entry:
             raise InputError(f"{self.place} has {len(nodes):,} items; the limit is {most:,}.")
         return [Entry(self.path, f"{self.key}[{i}]", node) for i, node in enumerate(nodes)]
 
-    def keyed(self, known: Sequence[str], required: Sequence[str] = ()) -> dict[str, "Entry"]:
+    def keyed(self, known: Sequence[str], required: Sequence[str] = ()) -> dict[str, Entry]:
         if not isinstance(self.node, yaml.MappingNode):
             raise InputError(f"{self.place} must hold `key: value` pairs, such as {known[0]}.")
         found: dict[str, Entry] = {}

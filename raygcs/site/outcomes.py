@@ -33,7 +33,7 @@ class Meter:
     probes: Probes | None = None
     whole: bool = True  # else only what the risks and the probes need
 
-    def brief(self, probes: Probes | None = None) -> "Meter":
+    def brief(self, probes: Probes | None = None) -> Meter:
         return replace(self, probes=probes, whole=False)
 
 

@@ -69,7 +69,9 @@ class PlanView:
     def _outside(self, boundary: np.ndarray) -> np.ndarray:
         """The columns that are not wholly inside, and the open edge."""
         if self.radial:
-            return self._marked((self.grid.cell_at(1, outline.distance(boundary, self.origin)),))
+            return self._marked(
+                (int(self.grid.cell_at(1, outline.distance(boundary, self.origin))),)
+            )
         corners = np.stack(np.meshgrid(self.grid.edges[2], self.grid.edges[1]), axis=-1)
         inside = outline.holds(boundary, corners + self.origin)
         whole = inside[1:, 1:] & inside[:-1, 1:] & inside[1:, :-1] & inside[:-1, :-1]

@@ -43,7 +43,8 @@ class Reservoirs:
     def depths(self) -> tuple[float, float]:
         """The least and the most that any part of any realisation can have."""
         most = {
-            name: float(np.abs(each.at([0, 1])).max()) for name, each in self.quantities.items()
+            name: float(np.abs(each.at(np.array([0, 1]))).max())
+            for name, each in self.quantities.items()
         }
         dips = (
             np.tan(np.radians(most.get(f"dip_{a}", 0))) * most.get(f"size_{a}", 0) for a in "xy"
@@ -108,7 +109,7 @@ class Ensemble:
     patterns: np.ndarray | None = None  # only once they have been updated
 
     @classmethod
-    def of(cls, reservoirs: Reservoirs, count: int, seed: int) -> "Ensemble":
+    def of(cls, reservoirs: Reservoirs, count: int, seed: int) -> Ensemble:
         """From a scrambled Sobol sequence, which covers the quantities more evenly than chance."""
         varied = len(reservoirs.varied)
         points = qmc.Sobol(varied + 1, seed=seed).random_base2((count - 1).bit_length())

@@ -74,7 +74,7 @@ def _variances(
     count, chosen = len(output), np.flatnonzero(degrees == 1).tolist()
     basis, output = basis - basis.mean(axis=1, keepdims=True), output - output.mean()
     weights = PREFERENCE**degrees / np.linalg.norm(basis, axis=1)
-    fits = []
+    fits: list[tuple[float, int, np.ndarray, float]] = []
     while len(fits) < min(MOST_TERMS, 1 + count // 8):
         terms = basis[chosen]
         coefficients = np.linalg.solve(terms @ terms.T + 1e-9 * np.eye(len(terms)), terms @ output)

@@ -102,7 +102,7 @@ class Study:
 
     def verified(self, runs: int, mapper: Mapper) -> verification.Verification:
         found, meter = self.forecast.outcomes, replace(self.meter, probes=None)
-        size = found.get("plume_extent", found.get("peak_buildup"))
+        size = found["plume_extent" if "plume_extent" in found else "peak_buildup"]
         riskiest, others = verification.chosen(self.loads(found), np.max(size, axis=1), runs)
         cases = list(self.forecast.ensemble.cases([*riskiest, *others]))
         results = mapper(partial(verification.simulated, meter), cases)

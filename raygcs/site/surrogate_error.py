@@ -68,8 +68,9 @@ def surrogate_error(
     sampled = spreads_of(surrogate, cases, least_samples(surrogate), seed, forecaster.run)
     counted = progress.counted("Measuring the surrogate's error", sampled, len(cases))
     middles, widths = zip(*(_widths(surrogate, each, meter) for each in counted), strict=True)
-    shares = {
-        name: sum(each[name] for each in widths) / sum(series_size(each[name]) for each in middles)
+    shares: Outcomes = {
+        name: np.sum([each[name] for each in widths], axis=0)
+        / sum(series_size(each[name]) for each in middles)
         for name in widths[0].keys() - {"readings"}
     }
     shares |= {name: shares["peak_buildup"] for name in AS_PEAK if name in middles[0]}
@@ -98,7 +99,7 @@ def _widths(surrogate: Surrogate, spreads: Spreads, meter: Meter) -> tuple[Outco
         halves = {
             k: (each.multiplier(level) * each.scale)[at] for k, each in spreads.by_name.items()
         }
-        moves = {name: halves.pop(name) for name in TARGETS if name in halves}
+        moves: Outcomes = {name: halves.pop(name) for name in TARGETS if name in halves}
         if "well_pressure" in fields:
             moves["well_pressure"] = wells.as_stored(case, halves["peak_buildup"][:, None])
         lower, upper = (

@@ -125,7 +125,7 @@ def _line(written: str, wanted: str) -> tuple[float, float, bool] | None:
         salt = wanted == "salt" and density
         target = "g/L" if salt else {"salt": "", "mD": "millidarcy"}.get(wanted, wanted)
         zero, one = given.to(target).magnitude
-    except (pint.PintError, ValueError):
+    except pint.PintError, ValueError:
         return None
     return one - zero, zero, salt
 

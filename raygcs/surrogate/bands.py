@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from raygcs.surrogate.surrogate import Surrogate
 
 
-def require_randomness(surrogate: "Surrogate") -> None:
+def require_randomness(surrogate: Surrogate) -> None:
     if not surrogate.config.is_random:
         raise InputError(
             "The surrogate has no source of randomness to sample. Train it with --set dropout=0.1, "
@@ -24,7 +24,7 @@ def require_randomness(surrogate: "Surrogate") -> None:
         )
 
 
-def method(surrogate: "Surrogate") -> str:
+def method(surrogate: Surrogate) -> str:
     config = surrogate.config
     parts = {
         f"an ensemble of {config.ensemble}": config.ensemble > 1,
@@ -35,7 +35,7 @@ def method(surrogate: "Surrogate") -> str:
     return " and ".join(name for name, used in parts.items() if used)
 
 
-def caveats_of(surrogate: "Surrogate", grid: Grid, samples: int, level: float) -> list[str]:
+def caveats_of(surrogate: Surrogate, grid: Grid, samples: int, level: float) -> list[str]:
     """Why intervals are not calibrated, even for a case like the training cases."""
     if not (cases := surrogate.calibration.cases):
         return ["the surrogate has no calibration; give it one with `raygcs calibrate`"]
@@ -50,7 +50,7 @@ def caveats_of(surrogate: "Surrogate", grid: Grid, samples: int, level: float) -
     return found
 
 
-def bands(surrogate: "Surrogate", spreads: Spreads, level: float) -> xr.Dataset:
+def bands(surrogate: Surrogate, spreads: Spreads, level: float) -> xr.Dataset:
     case, variables = spreads.case, dict[str, xr.Variable]()
     for name, spread in spreads.by_name.items():
         lower, upper = spread.interval(level)

@@ -83,7 +83,7 @@ def make_batch(
     )
 
 
-def with_features(batch: Batch, features: Sequence["Features"]) -> Batch:
+def with_features(batch: Batch, features: Sequence[Features]) -> Batch:
     """Their timed channels replace the batch's own, which they cover."""
     cases, rows = batch.cases, batch.inputs.rows
 

@@ -32,7 +32,7 @@ class Calibration:
             draft.write_bytes(save(arrays))
 
     @classmethod
-    def load(cls, path: Path) -> "Calibration":
+    def load(cls, path: Path) -> Calibration:
         groups: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
         for key, array in load_file(path).items():
             group, _, name = key.partition("/")

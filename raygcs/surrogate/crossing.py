@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from raygcs.surrogate.surrogate import Fields, Surrogate
 
 
-def other_grid(surrogate: "Surrogate", given: Grid, wanted: Geometry) -> Grid:
+def other_grid(surrogate: Surrogate, given: Grid, wanted: Geometry) -> Grid:
     sections = surrogate.card.sections
     if not (sections and sections.crossed and {given.geometry, wanted} == {"section", "box"}):
         raise InputError(
@@ -25,7 +25,7 @@ def other_grid(surrogate: "Surrogate", given: Grid, wanted: Geometry) -> Grid:
     return surrogate.grid if wanted == "box" else sections.grid
 
 
-def crossed(surrogate: "Surrogate", case: Case, wanted: Geometry) -> tuple[Case, "Fields"]:
+def crossed(surrogate: Surrogate, case: Case, wanted: Geometry) -> tuple[Case, Fields]:
     """With a case that has the other grid and no rock."""
     grid = other_grid(surrogate, case.grid, wanted)
     with torch.inference_mode(), surrogate.answering():

@@ -20,7 +20,7 @@ class Cues:
     """Of one pass with no randomness. Values are listed in the order of (row, *space, time)."""
 
     @torch.inference_mode()
-    def __init__(self, surrogate: "Surrogate", case: Case, batch: Batch) -> None:
+    def __init__(self, surrogate: Surrogate, case: Case, batch: Batch) -> None:
         self._case, self._inputs, self._targets = case, batch.inputs, surrogate.config.targets
         with surrogate.answering():
             output = surrogate.network(batch.inputs)

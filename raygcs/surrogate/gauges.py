@@ -51,7 +51,7 @@ class Gauges:
         return 0, (1 + BALANCED_WITHIN) * asked if bounded else np.inf
 
     @cached_property
-    def _inventory(self) -> "Inventory":
+    def _inventory(self) -> Inventory:
         from raygcs.physics.inventory import Inventory  # CoolProp is slow to import
 
         return Inventory(self._case)

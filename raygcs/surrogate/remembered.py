@@ -1,14 +1,12 @@
 """What this process has computed from cases: for the last one, and for those that it trains on."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 from cachetools import Cache, RRCache
 
 from raygcs.data.writer import inputs_digest
 from raygcs.schema.case import Case
-
-Found = TypeVar("Found")
 
 MAX_BYTES = 2 * 2**30
 
@@ -21,7 +19,7 @@ _latest: Cache[object, Any] = Cache(1)
 _kept: Cache[object, Any] = RRCache(MAX_BYTES, getsizeof=_bytes)
 
 
-def remembered(
+def remembered[Found](
     compute: Callable[..., Found], case: Case, *more: Hashable, keep: bool = True
 ) -> Found:
     """`compute(case, *more)`, which gives an object with `nbytes` or a dict of arrays."""

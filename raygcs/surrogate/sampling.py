@@ -30,25 +30,25 @@ Work = Iterable[tuple[Case, Sequence[Job]]]
 Runner = Callable[["Surrogate", Work], Iterator[Any]]  # gives the jobs' results in their order
 
 
-def run_here(surrogate: "Surrogate", work: Work) -> Iterator[Any]:
+def run_here(surrogate: Surrogate, work: Work) -> Iterator[Any]:
     for case, jobs in work:
         sampler = Sampler(surrogate, case)
         yield from (job(sampler) for job in jobs)
 
 
-def blocks(surrogate: "Surrogate", samples: int) -> list[range]:
+def blocks(surrogate: Surrogate, samples: int) -> list[range]:
     """An ensemble with no other randomness has one sample for each member."""
     config = surrogate.config
     count = samples if config.dropout or config.bayes else config.ensemble
     return [range(start, min(start + BLOCK, count)) for start in range(0, count, BLOCK)]
 
 
-def least_samples(surrogate: "Surrogate") -> int:
+def least_samples(surrogate: Surrogate) -> int:
     """What calibration draws for each case. It does not hold for fewer."""
     return blocks(surrogate, max(CALIBRATION_SAMPLES, surrogate.config.ensemble))[-1].stop
 
 
-def dropout_noise(surrogate: "Surrogate", keys: Iterable[tuple[int, ...]]) -> Tensor:
+def dropout_noise(surrogate: Surrogate, keys: Iterable[tuple[int, ...]]) -> Tensor:
     """(key, *noise_shape), uniform."""
     shape = surrogate.network.noise_shape
     noise = np.stack([np.random.default_rng(key).random(shape, np.float32) for key in keys])
@@ -58,7 +58,7 @@ def dropout_noise(surrogate: "Surrogate", keys: Iterable[tuple[int, ...]]) -> Te
 class Sampler:
     """Keeps what all samples of a case share."""
 
-    def __init__(self, surrogate: "Surrogate", case: Case) -> None:
+    def __init__(self, surrogate: Surrogate, case: Case) -> None:
         self.surrogate, self.case, self.gauges = surrogate, case, Gauges(case, surrogate.card)
         self._copies = cache(lambda count: surrogate.batch([case] * count))
         self._begun: tuple[Any, list[Tensor]] = None, []

@@ -53,7 +53,7 @@ class Spreads:
             for name, values in found.items()
         }
 
-    def calibrated(self, calibration: Calibration) -> "Spreads":
+    def calibrated(self, calibration: Calibration) -> Spreads:
         near = in_plume(self.case, self._predicted)
 
         def multiplier(name: str, level: float) -> Values:
@@ -74,7 +74,7 @@ class Spreads:
 
 
 def spreads_of(
-    surrogate: "Surrogate",
+    surrogate: Surrogate,
     cases: Iterable[Case],
     samples: int,
     seed: int,
@@ -88,7 +88,7 @@ def spreads_of(
 
 
 def pieces_of(
-    surrogate: "Surrogate",
+    surrogate: Surrogate,
     cases: Iterable[Case],
     samples: int,
     seed: int,
@@ -107,9 +107,7 @@ def pieces_of(
     next(results, None)  # lets it end its progress bar
 
 
-def assembled(
-    surrogate: "Surrogate", case: Case, piece: Piece, calibration: Calibration
-) -> Spreads:
+def assembled(surrogate: Surrogate, case: Case, piece: Piece, calibration: Calibration) -> Spreads:
     (statistics, noise), variance = piece, calibration.variance
     gauges, by_name = Gauges(case, surrogate.card), {}
     for name, moments in statistics.items():

@@ -79,7 +79,7 @@ class Surrogate:
     @classmethod
     def trained(
         cls, card: Card, weights: dict[str, Tensor], device: torch.device | None = None
-    ) -> "Surrogate":
+    ) -> Surrogate:
         surrogate = cls(card, device)
         surrogate.network.load_state_dict(weights)
         return surrogate
@@ -89,7 +89,7 @@ class Surrogate:
         return {name: value.cpu() for name, value in self.network.state_dict().items()}
 
     @classmethod
-    def joined(cls, members: Sequence["Surrogate"]) -> "Surrogate":
+    def joined(cls, members: Sequence[Surrogate]) -> Surrogate:
         """An ensemble of surrogates that differ only in their weights."""
         first = members[0].card
         config = first.config.model_copy(update={"ensemble": len(members)})
@@ -101,7 +101,7 @@ class Surrogate:
         return cls.trained(first.model_copy(update={"config": config, "scores": {}}), weights)
 
     @classmethod
-    def load(cls, folder: Path) -> "Surrogate":
+    def load(cls, folder: Path) -> Surrogate:
         if not (folder / CARD).is_file():
             cause = f"it has no {CARD}" if folder.exists() else "it does not exist"
             raise InputError(f"{folder} is not a surrogate: {cause}. Make one with `raygcs train`.")
@@ -124,7 +124,7 @@ class Surrogate:
 
     def predict(
         self, case: Case, times: ArrayLike | None = None, geometry: Geometry | None = None
-    ) -> "xr.Dataset":
+    ) -> xr.Dataset:
         """The outputs of one case, in physical units and NaN outside the reservoir.
 
         `times` are days, by default the reports that it was trained on. A dim_adaptive can
@@ -139,7 +139,7 @@ class Surrogate:
 
     def uncertainty(
         self, case: Case, samples: int = 1000, level: float = LEVEL, seed: int = 0
-    ) -> "xr.Dataset":
+    ) -> xr.Dataset:
         """Intervals for the fields and the derived quantities, sampled in this process."""
         from raygcs.surrogate.bands import bands, require_randomness
 

@@ -32,7 +32,7 @@ class Run:
     id: str
 
     @classmethod
-    def create(cls, name: str, data: Dataset | None) -> "Run":
+    def create(cls, name: str, data: Dataset | None) -> Run:
         client = open_client()
         experiment = experiment_id(client)
         created = client.create_run(experiment, run_name=name, tags={"raygcs_version": __version__})
@@ -42,7 +42,7 @@ class Run:
         return run
 
     @classmethod
-    def find(cls, run_id: str) -> "Run | None":
+    def find(cls, run_id: str) -> Run | None:
         """None if the store has no such run, or it was deleted."""
         client = open_client()
         experiment = experiment_id(client)
@@ -50,7 +50,7 @@ class Run:
         return cls(client, experiment, run_id) if found else None
 
     @contextmanager
-    def running(self) -> Iterator["Run"]:
+    def running(self) -> Iterator[Run]:
         """However the block ends, the run is closed and says how."""
         self.client.update_run(self.id, status="RUNNING")
         status = "KILLED"
@@ -103,7 +103,7 @@ class Run:
     @contextmanager
     def child(
         self, name: str, tags: dict[str, str], training: Training, config: Config, data: Dataset
-    ) -> Iterator["Run"]:
+    ) -> Iterator[Run]:
         """The record of a training that has ended. It counts as logged once the block is done."""
         tags = tags | {PARENT: self.id}
         tags |= {"mlflow.note.content": training.failure} if training.failure else {}

@@ -12,7 +12,7 @@ from raygcs.data.dataset import CHUNK_BYTES, Dataset
 from raygcs.schema.case import Case
 
 # Given a dataset and arrays of positions in it, the cases at those positions, in order.
-Reader = Callable[[Dataset, Iterable[np.ndarray]], Generator[Case, None, None]]
+Reader = Callable[[Dataset, Iterable[np.ndarray]], Generator[Case]]
 
 
 def curriculum_share(count: int, epoch: int, curriculum: int) -> int:
@@ -40,7 +40,7 @@ def batch_positions(
 
 def training_batches(
     data: Dataset, read: Reader, seed: int, slots: range, *curriculum: Any
-) -> Generator[list[Case], None, None]:
+) -> Generator[list[Case]]:
     """The cases in one worker's `slots` of each batch, whose size is `slots.stop`."""
     positions = (
         batch[slots] for batch in batch_positions(len(data), slots.stop, seed, *curriculum)
@@ -52,6 +52,6 @@ def training_batches(
             yield list(islice(cases, len(slots)))
 
 
-def read_directly(data: Dataset, chunks: Iterable[np.ndarray]) -> Generator[Case, None, None]:
+def read_directly(data: Dataset, chunks: Iterable[np.ndarray]) -> Generator[Case]:
     for positions in chunks:
         yield from data.subset(positions)

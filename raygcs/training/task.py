@@ -63,7 +63,7 @@ class Task:
         data: Dataset,
         sections: Dataset | None = None,
         start: Start | None = None,
-    ) -> "Task":
+    ) -> Task:
         """Reads all of `data`, so that damage is refused now and not an hour in."""
         data = data.with_outputs(config.targets)
         train, validation = data.split("train"), data.split("validation")
@@ -80,7 +80,7 @@ class Task:
         validation: Dataset,
         offered: Dataset | None,
         start: Start | None,
-    ) -> "Task":
+    ) -> Task:
         inputs = train.with_outputs([])
         marks = tuple(map(case_mark, _spread_over(inputs, MARKED)))
         task = cls(config, train, validation, offered, start, ranges_of(inputs), marks)
@@ -91,7 +91,7 @@ class Task:
             task = replace(task, findings=card.findings, marks=marks)
         return task.with_config(config)
 
-    def with_config(self, config: Config) -> "Task":
+    def with_config(self, config: Config) -> Task:
         """For other settings, with the same targets or some of them."""
         require_sections(config, self.train, self.offered)
         task = replace(self, config=config)
@@ -128,7 +128,7 @@ class Task:
     def skips_weights(self) -> bool:
         return network_class(self.config.model).NEEDS == "pairs"
 
-    def members(self) -> list["Task"]:
+    def members(self) -> list[Task]:
         """One for each network of an ensemble. No two seeds' ensembles share one."""
         first, count, tasks = self.config.seed, self.config.ensemble, []
         seeds = [first, *np.random.SeedSequence(first).generate_state(count - 1).tolist()]
@@ -148,7 +148,7 @@ class Task:
                 f"{self.train.folder} has {held}. Give fewer --folds."
             )
 
-    def folds(self, count: int) -> Iterator["Task"]:
+    def folds(self, count: int) -> Iterator[Task]:
         """Each validates on its share of the training and validation cases, by realisation, and
         owes nothing to that share or to its sections."""
         pool = replace(self.train, indices=np.union1d(self.train.indices, self.validation.indices))

@@ -12,12 +12,12 @@ class Moments:
     squared_deviations: np.ndarray
 
     @classmethod
-    def of(cls, samples: np.ndarray) -> "Moments":
+    def of(cls, samples: np.ndarray) -> Moments:
         """From samples along the first axis."""
         mean = samples.mean(axis=0, dtype=float)
         return cls(len(samples), mean, np.square(samples - mean).sum(axis=0))
 
-    def merged(self, other: "Moments") -> "Moments":
+    def merged(self, other: Moments) -> Moments:
         """The moments of both streams together (Chan, Golub and LeVeque)."""
         count, gap = self.count + other.count, other.mean - self.mean
         between = gap**2 * self.count * other.count / count

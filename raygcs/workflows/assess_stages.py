@@ -46,7 +46,7 @@ def write_assessment(
                     site, surrogate, updated, count, "Matched to its history, it"
                 )
             ladder, sections = study.ladder(), study.sections()
-        result = {"site": site.name} | answers.forecast_answers(study)
+        result: dict[str, Any] = {"site": site.name} | answers.forecast_answers(study)
         result |= answers.decisions(study, ladder, sections) | {"verification": None}
         if verify:  # the pool's CPUs are free again
             runs = study.verified(verify, lambda work, cases: map_unordered(work, deque(cases)))

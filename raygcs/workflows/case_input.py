@@ -45,7 +45,7 @@ class CaseInput:
             self.cases = ArrayFile(local_path(location))
         self.splits = self.dataset.splits if self.dataset else None
 
-    def require_fit(self, surrogate: "Surrogate") -> None:
+    def require_fit(self, surrogate: Surrogate) -> None:
         """A site has no case until it has a surrogate's grid."""
         if self._site:
             from raygcs.site.fitting import MedianCase
@@ -53,7 +53,7 @@ class CaseInput:
             self.cases = MedianCase(self._site, surrogate)
         surrogate.require_fit(self.cases.grid, self.cases.variables, self._place)
 
-    def checked(self, surrogate: "Surrogate") -> Iterator[Case]:
+    def checked(self, surrogate: Surrogate) -> Iterator[Case]:
         for position, case in enumerate(self.cases):
             if beyond := surrogate.outside(case):
                 self.outside[position] = ". ".join(beyond)

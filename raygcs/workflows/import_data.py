@@ -74,7 +74,7 @@ def _appendable(out: str | Path) -> Dataset:
     return data
 
 
-def _opened(paths: list[Path], wells: int) -> "list[ArrayFile] | list[Ensemble] | list[PublicSet]":
+def _opened(paths: list[Path], wells: int) -> list[ArrayFile] | list[Ensemble] | list[PublicSet]:
     for path in (path for path in paths if not path.exists()):
         raise InputError(f"{path} does not exist.")
     if any(found := [runs_at(path) for path in paths]):

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from raygcs.surrogate.surrogate import Surrogate
 
 
-def load(location: str | Path) -> "Surrogate":
+def load(location: str | Path) -> Surrogate:
     """The surrogate in a folder, at an MLflow URI such as `models:/ufno@champion`, or `radial`,
     the bundled one."""
     from raygcs.surrogate.surrogate import Surrogate

@@ -27,7 +27,7 @@ class RunFiles:
     paths: tuple[Path, ...]  # all that have that base
 
     @classmethod
-    def beside(cls, path: Path) -> "RunFiles":
+    def beside(cls, path: Path) -> RunFiles:
         alike = path.parent.glob(f"{glob.escape(path.stem)}.*")
         return cls(path.with_suffix(""), tuple(sorted(p for p in alike if p.stem == path.stem)))
 

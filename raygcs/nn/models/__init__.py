@@ -15,5 +15,5 @@ else:
     Model = Literal[MODELS]
 
 
-def network_class(model: str) -> "type[Network]":
+def network_class(model: str) -> type[Network]:
     return importlib.import_module(f"{__name__}.{model}").NETWORK

@@ -101,7 +101,7 @@ class DimAdaptive(TrunkAndHead):
     def _is_box(self) -> bool:
         return len(self.shape) == 4
 
-    def _encoded(self, x: Tensor, rows: Rows, keep: Tensor | None) -> tuple["Side", Tensor, Skips]:
+    def _encoded(self, x: Tensor, rows: Rows, keep: Tensor | None) -> tuple[Side, Tensor, Skips]:
         side = self.solid if self._is_box and x.shape[Y] > 1 else self.flat
         latent, skips = side.encoded(x.flatten(1, -2) if side is self.flat else x, rows, keep)
         return side, self.shared(F.silu(latent)), skips
