@@ -1,28 +1,48 @@
 """The pressure equation with its wells, which inject at their rate or at their limit."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from raygcs.features.medium import Medium, at
+from raygcs.physics.compiling import compiled
 from raygcs.physics.fluids import HEAD
-from raygcs.physics.network_solve import potentials
+from raygcs.physics.network_solve import solver_for
 from raygcs.schema import wells
 
 TOLERANCE, MAX_SWITCHES = 1e-6, 4
 FIRM = 1e9  # what holds a well at its limit, in units of its connections' conductance
 
 
-class Injection:
-    """Pressures here are in bar above hydrostatic. A well's is that at its top open cell."""
+class Wells(NamedTuple):
+    """Pressures are in bar above hydrostatic. A well's is that at its top open cell."""
 
+    cells: np.ndarray  # these four by connection
+    well_of: np.ndarray
+    links: np.ndarray
+    is_open: np.ndarray
+    limits: np.ndarray  # these three by well
+    pressures: np.ndarray
+    held: np.ndarray  # at its limit
+
+
+class Injection:
     def __init__(self, medium: Medium) -> None:
         self._medium, mesh, self.count = medium, medium.mesh, wells.count(medium.case)
-        self.tops, self.limits = medium.tops, medium.limits - medium.hydrostatic[medium.tops]
-        self.pressures = np.zeros(self.count)
-        self._open, self.held = np.ones(len(mesh.perforated), bool), np.zeros(self.count, bool)
-        self.shares = mesh.well_links / self.by_well(mesh.well_links)[mesh.well_of]
-        self._ends = (
-            np.concatenate([mesh.first, mesh.perforated]),
-            np.concatenate([mesh.second, mesh.size + mesh.well_of]),
+        cells, well_of, self._at_tops = (
+            mesh.perforated,
+            mesh.well_of,
+            medium.hydrostatic[medium.tops],
+        )
+        self.pressures, self.held = np.zeros(self.count), np.zeros(self.count, bool)
+        connections = cells, well_of, mesh.well_links, np.ones(len(cells), bool)
+        self._wells = Wells(*connections, medium.limits - self._at_tops, self.pressures, self.held)
+        self._heads = HEAD * (mesh.depths[cells] - mesh.depths[medium.tops][well_of])
+        self.shares = mesh.well_links / self.by_well(mesh.well_links)[well_of]
+        self._solve = solver_for(
+            np.concatenate([mesh.first, cells]),
+            np.concatenate([mesh.second, mesh.size + well_of]),
+            np.concatenate([np.arange(mesh.size), medium.tops]),  # a well lies among its cells
         )
 
     def by_well(self, values: np.ndarray) -> np.ndarray:
@@ -41,40 +61,77 @@ class Injection:
 
         `inflow` is what each cell would gain, but for the wells, if no pressure changed.
         """
-        medium, mesh = self._medium, self._medium.mesh
-        cells, well = mesh.perforated, mesh.well_of
-        density = at(medium.fluids.co2_density, medium.hydrostatic[self.tops] + self.pressures)
-        below_top = mesh.depths[cells] - mesh.depths[self.tops][well]
-        opposing = pressure[cells] + HEAD * (medium.brine_density - density[well]) * below_top
-        possible = mesh.well_links * mobility[cells] * (asked[well] > 0)
-        self.held &= asked > 0
-
+        medium, own = self._medium, self._wells
+        lighter = medium.brine_density - at(
+            medium.fluids.co2_density, self._at_tops + own.pressures
+        )
+        opposing = pressure[own.cells] + lighter[own.well_of] * self._heads
         for _ in range(MAX_SWITCHES):
-            conductance, start = possible * self._open, self.pressures
-            start = np.where(self.held, self.limits, start)
-            entering, total = conductance * (start[well] - opposing), self.by_well(conductance)
-            free = (total > 0) & ~self.held
-            gains = np.concatenate([inflow, free * (asked - self.by_well(entering))])
-            gains[cells] += entering
-            grounding = np.concatenate([storage, ~free * FIRM * (total + 1)])
-            tolerance = TOLERANCE * (float(np.abs(gains).max()) + asked.sum()) + 1e-12
-            both = np.concatenate([links, conductance])
-            rise = potentials(*self._ends, both, grounding, gains, tolerance)
-            self.pressures = np.where(free, start + rise[mesh.size :], start)
-            drawdown = self.pressures[well] - opposing - rise[cells]
-            entering = conductance * drawdown
-            if not asked.any() or not self._switched(drawdown, self.by_well(entering), asked):
+            conductance, *equations = _equations(own, opposing, storage, inflow, mobility, asked)
+            rise = self._solve(np.concatenate([links, conductance]), *equations)
+            entering, switched = _settle(own, opposing, conductance, rise, asked)
+            if not switched:
                 break
-        entering = entering.clip(min=0)
-        excess = np.maximum(self.by_well(entering) / (asked + 1e-30), 1)
-        return rise[: mesh.size], entering / excess[well]
+        return rise[: len(pressure)], entering
 
-    def _switched(self, drawdown: np.ndarray, rates: np.ndarray, asked: np.ndarray) -> bool:
-        """Nothing flows back into a well, and none passes its rate or its limit."""
-        well = self._medium.mesh.well_of
-        held = np.where(self.held, rates < asked, self.pressures > self.limits) & (asked > 0)
-        stuck = ~held & (self.by_well(drawdown > 0) == 0)
-        opened = (drawdown > 0) | stuck[well]
-        changed = (held != self.held).any() or (opened != self._open).any()
-        self.held, self._open = held, opened
-        return bool(changed)
+
+@compiled
+def _equations(
+    own: Wells,
+    opposing: np.ndarray,
+    storage: np.ndarray,
+    inflow: np.ndarray,
+    mobility: np.ndarray,
+    asked: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """The connections' conductances, and the grounding, gains and tolerance of cells and wells."""
+    size, total, conductance = len(inflow), np.zeros(len(asked)), np.zeros(len(own.cells))
+    grounding, gains = np.concatenate((storage, total)), np.concatenate((inflow, asked))
+    for well in range(len(asked)):
+        own.held[well] &= asked[well] > 0
+        if own.held[well]:
+            own.pressures[well] = own.limits[well]
+    for k in range(len(own.cells)):
+        cell, well = own.cells[k], own.well_of[k]
+        conductance[k] = own.links[k] * mobility[k] * (own.is_open[k] and asked[well] > 0)
+        entering = conductance[k] * (own.pressures[well] - opposing[k])
+        gains[cell] += entering
+        gains[size + well] -= entering
+        total[well] += conductance[k]
+    for well in range(len(asked)):
+        if own.held[well] or total[well] <= 0:
+            gains[size + well], grounding[size + well] = 0, FIRM * (total[well] + 1)
+    return conductance, grounding, gains, TOLERANCE * (np.abs(gains).max() + asked.sum()) + 1e-12
+
+
+@compiled
+def _settle(
+    own: Wells, opposing: np.ndarray, conductance: np.ndarray, rise: np.ndarray, asked: np.ndarray
+) -> tuple[np.ndarray, bool]:
+    """What enters through each connection, and whether to solve again: nothing flows back into a
+    well, and none passes its rate or its limit."""
+    count, switched = len(asked), False
+    rates, forward, best = np.zeros((3, count))
+    drawdown, entering = np.empty((2, len(own.cells)))
+    for well in range(count):
+        own.pressures[well] += 0 if own.held[well] else rise[len(rise) - count + well]
+    for k, well in enumerate(own.well_of):
+        drawdown[k] = own.pressures[well] - opposing[k] - rise[own.cells[k]]
+        rates[well] += conductance[k] * drawdown[k]
+        forward[well] += conductance[k] * max(drawdown[k], 0.0)
+        best[well] = max(best[well], drawdown[k])
+    for k, well in enumerate(own.well_of):
+        excess = max(forward[well] / (asked[well] + 1e-30), 1.0)
+        entering[k] = conductance[k] * max(drawdown[k], 0.0) / excess
+    if asked.sum() == 0:
+        return entering, False
+    for well in range(count):
+        over = (
+            rates[well] < asked[well] if own.held[well] else own.pressures[well] > own.limits[well]
+        )
+        held = over and asked[well] > 0
+        switched, own.held[well] = switched or held != own.held[well], held
+    for k, well in enumerate(own.well_of):
+        is_open = drawdown[k] > 0 or not (own.held[well] or best[well] > 0)
+        switched, own.is_open[k] = switched or is_open != own.is_open[k], is_open
+    return entering, switched

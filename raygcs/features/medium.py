@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from raygcs.features import cells
+from raygcs.features.faces import Faces
 from raygcs.features.transport import Fluid, Rock
 from raygcs.physics import rock
 from raygcs.physics.boundaries import surrounded
-from raygcs.physics.fluids import WIDE_PRESSURES, fluids_at
+from raygcs.physics.fluids import HEAD, WIDE_PRESSURES, fluids_at
 from raygcs.physics.initial_state import hydrostatic, regional
 from raygcs.physics.mesh import Mesh
 from raygcs.schema import wells
@@ -36,13 +38,10 @@ class Medium:
         self.datum = float(case["initial_pressure"])
         self.brine_density = float(at(fluids.water_density, self.datum))
         self.brine_viscosity = float(at(fluids.water_viscosity, self.datum))
-        self._co2_give, self._brine_give = (
-            np.gradient(np.log(density), WIDE_PRESSURES).clip(min=0)
-            for density in (fluids.co2_density, fluids.water_density)
-        )
-        # Where there is gas, a rise in pressure also dissolves some of it.
-        freed = (1 / fluids.co2_density - fluids.dissolved_volume).clip(min=0)
-        self._dissolving_give = np.gradient(self.soluble, WIDE_PRESSURES).clip(min=0) * freed
+        self.tables = self._tables()
+        heads = HEAD * mesh.drop(mesh.depths)
+        heavier = 1 - self.brine_density * fluids.dissolved_volume
+        self.faces = Faces(mesh.first, mesh.second, mesh.links, heads, self.brine_density, heavier)
 
         self.hydrostatic = mesh.listed(hydrostatic(case, fluids.water_density))
         self.initial_pressure = self.hydrostatic + mesh.listed(regional(self.domain))
@@ -69,26 +68,30 @@ class Medium:
         return Rock(self.room, *self._curves, self.initial_saturation, highest, residual)
 
     def fluid_at(self, pressure: np.ndarray, capillary: np.ndarray, weights: np.ndarray) -> Fluid:
-        """The typical density is the mean with these weights."""
-        density = at(self.fluids.co2_density, pressure + capillary)
-        typical = float(np.average(density, weights=weights))
-        fluidity = density / typical / at(self.fluids.co2_viscosity, pressure)
-        soluble = at(self.soluble, pressure)
+        density, soluble, fluidity, typical = cells.fluid_at(
+            self.tables, pressure, capillary, weights
+        )
         return Fluid(density, soluble, fluidity, 1 / self.brine_viscosity, typical)
 
     def pores_at(self, pressure: np.ndarray) -> np.ndarray:
         return np.asarray(self.mesh.pores * rock.swelling(pressure - self.datum))
 
-    def compressibility(self, pressure: np.ndarray, saturation: np.ndarray) -> np.ndarray:
-        """1/bar, of the pores and all that they hold."""
-        co2, brine = at(self._co2_give, pressure), at(self._brine_give, pressure)
-        brine += (saturation > 0) * at(self._dissolving_give, pressure)
-        return np.asarray(rock.ROCK_COMPRESSIBILITY + brine + saturation * (co2 - brine))
-
     def on_grid(self, values: np.ndarray) -> np.ndarray:
         """(..., cell) to (..., *space) of the case's own grid."""
         before = [slice(None)] * (values.ndim - 1)
         return self.mesh.placed(values.astype(np.float32))[*before, *self.domain.inside]
+
+    def _tables(self) -> cells.Tables:
+        fluids, nodes = self.fluids, WIDE_PRESSURES
+        co2, brine, dissolving = (
+            np.gradient(table, nodes).clip(min=0)
+            for table in (np.log(fluids.co2_density), np.log(fluids.water_density), self.soluble)
+        )
+        # Where there is gas, a rise in pressure also dissolves some of it.
+        wetted = brine + dissolving * (1 / fluids.co2_density - fluids.dissolved_volume).clip(min=0)
+        below = (np.searchsorted(nodes, np.arange(nodes[-1]), "right") - 1).clip(min=0)
+        of_co2 = fluids.co2_density, fluids.co2_viscosity, self.soluble, co2
+        return cells.Tables(nodes, below, *of_co2, wetted, brine, rock.ROCK_COMPRESSIBILITY)
 
 
 def at(table: np.ndarray, pressure: np.ndarray | float) -> np.ndarray:

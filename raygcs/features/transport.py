@@ -6,16 +6,13 @@ Each cell's unknown is its content: the CO2 in its pores, dissolved and gaseous,
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from raygcs.physics.network_solve import compiled
+from raygcs.physics.compiling import compiled, inlined
 
 MAX_SWEEPS, MAX_TRIALS, SWEEPS_PER_MENDING = 60, 12, 10
 SETTLED_STORE, SETTLED_FLOW = 3e-4, 2e-5  # of a cell's capacity, and of what flows through it
 FIRST_TRIAL = 0.02  # of a cell's capacity
 TINY = 1e-30
-
-inlined = njit(inline="always", fastmath=True, error_model="numpy")
 
 
 class Rock(NamedTuple):

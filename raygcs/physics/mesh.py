@@ -52,10 +52,6 @@ class Mesh:
         """(face,): the first cell's value less the second's."""
         return np.asarray(values[self.first] - values[self.second])
 
-    def between(self, values: np.ndarray) -> np.ndarray:
-        """(face,): the mean of both cells' values."""
-        return np.asarray(values[self.first] + values[self.second]) / 2
-
     def outflow(self, flux: np.ndarray) -> np.ndarray:
         """(cell,): net, of a flux through each face."""
         return np.bincount(self.first, flux, self.size) - np.bincount(self.second, flux, self.size)

@@ -1,16 +1,53 @@
-"""Potentials in a network of conductances, by conjugate gradients.
+"""Potentials in a network of conductances: by a banded factor, or by conjugate gradients.
 
 The preconditioner is Gustafsson's (1978) modified incomplete Cholesky factor, which on a grid
 changes only the diagonal. Time and memory are nearly proportional to the number of nodes.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
-from numba import njit
+from scipy.linalg.lapack import dpbsv
+
+from raygcs.physics.compiling import compiled
+
+Solver = Callable[[np.ndarray, np.ndarray, np.ndarray, float], np.ndarray]
 
 MODIFIED = 0.98  # the share of the dropped fill that the diagonal takes
 MAX_ITERATIONS = 2000
+WIDEST_BAND = 64  # past it, iterating is faster
+SURPLUS = 1e-13  # on the diagonal, so that rounding leaves a sealed pocket's pivot positive
 
-compiled = njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
+
+def solver_for(first: np.ndarray, second: np.ndarray, places: np.ndarray) -> Solver:
+    """`potentials` of these ends. Each node has a place, near those of the nodes that it joins."""
+    order = np.argsort(places, kind="stable")
+    rank = np.argsort(order)
+    low, high = np.sort([rank[first], rank[second]], axis=0)
+    if (width := int((high - low).max(initial=0))) > WIDEST_BAND:
+        return partial(potentials, first, second)
+
+    def solve(links: np.ndarray, grounding: np.ndarray, inflow: np.ndarray, _: float) -> np.ndarray:
+        band = _band(low, high, links, grounding[order], width)
+        return np.asarray(dpbsv(band.T, inflow[order], lower=True, overwrite_ab=True)[1][rank])
+
+    return solve
+
+
+@compiled
+def _band(
+    low: np.ndarray, high: np.ndarray, links: np.ndarray, grounding: np.ndarray, width: int
+) -> np.ndarray:
+    """(node, offset from the diagonal)"""
+    band = np.zeros((len(grounding), width + 1))
+    for i in range(len(grounding)):
+        band[i, 0] = grounding[i]
+    for k in range(len(links)):
+        band[low[k], high[k] - low[k]] -= links[k]
+        band[low[k], 0] += (1 + SURPLUS) * links[k]
+        band[high[k], 0] += (1 + SURPLUS) * links[k]
+    return band
 
 
 @compiled
