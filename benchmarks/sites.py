@@ -23,7 +23,7 @@ from raygcs.site.verification import gathered, simulated
 
 HERE = Path(__file__).parent
 SITES = (HERE.parent / "examples/site.yaml", *sorted((HERE / "site_files").glob("*.yaml")))
-REALISATIONS, FRESH, TRUTHS = 200, 128, 8
+REALISATIONS, FRESH, TRUTHS = 200, 128, 4
 OBSERVED_DAYS = 365.25 * np.array([0.3, 1, 2.5, 5])
 
 
