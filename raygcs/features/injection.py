@@ -67,8 +67,10 @@ class Injection:
         )
         opposing = pressure[own.cells] + lighter[own.well_of] * self._heads
         for _ in range(MAX_SWITCHES):
-            conductance, *equations = _equations(own, opposing, storage, inflow, mobility, asked)
-            rise = self._solve(np.concatenate([links, conductance]), *equations)
+            conductance, grounding, gains, tolerance = _equations(
+                own, opposing, storage, inflow, mobility, asked
+            )
+            rise = self._solve(np.concatenate([links, conductance]), grounding, gains, tolerance)
             entering, switched = _settle(own, opposing, conductance, rise, asked)
             if not switched:
                 break
