@@ -16,7 +16,7 @@ Solver = Callable[[np.ndarray, np.ndarray, np.ndarray, float], np.ndarray]
 
 MODIFIED = 0.98  # the share of the dropped fill that the diagonal takes
 MAX_ITERATIONS = 2000
-WIDEST_BAND = 64  # past it, iterating is faster
+WIDEST_BAND = 64  # a factor's cost grows with the square of its band
 SURPLUS = 1e-13  # on the diagonal, so that rounding leaves a sealed pocket's pivot positive
 
 
